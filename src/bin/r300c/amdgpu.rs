@@ -1,0 +1,10 @@
+//! `r300c amdgpu`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("not implemented yet")
+}
