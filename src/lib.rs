@@ -8,3 +8,14 @@ extern crate alloc;
 extern crate std;
 
 pub mod amdgpu;
+mod error;
+pub mod limits;
+mod list;
+pub mod paired;
+pub mod program;
+mod target;
+
+pub use error::{Error, ErrorKind, Span};
+pub use paired::PairedProgram;
+pub use program::Program;
+pub use target::{Resource, Target, UnknownTarget};

@@ -1,0 +1,25 @@
+//! The largest input that the library accepts. Each limit is far above what a chip can run.
+
+/// Instructions in a source program.
+pub const INSTRUCTIONS: usize = 32_768;
+
+/// Source instructions visited while loops are unrolled, the whole program included.
+pub const UNROLLED_INSTRUCTIONS: usize = 65_536;
+
+/// `IF`s and loops open at once.
+pub const NESTING: usize = 128;
+
+/// One more than the highest index of a temporary or a constant.
+pub const REGISTERS: usize = 32_768;
+
+/// One more than the highest index of an input or an output.
+pub const INTERFACE_REGISTERS: usize = 32;
+
+/// The rounds after which the hardware ends a loop.
+pub const LOOP_ROUNDS: usize = 255;
+
+/// The chips' texture units.
+pub const TEXTURE_UNITS: usize = 16;
+
+/// The chips' colour targets.
+pub const COLOR_TARGETS: usize = 4;

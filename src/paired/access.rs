@@ -1,0 +1,139 @@
+//! The channels that a paired instruction reads and writes.
+
+use super::{Address, AluOp, Argument, Half, Pair, PairedInstruction, Slot};
+use crate::program::{Channel, Mask, Swizzle};
+
+impl AluOp {
+    /// How many of A, B and C it reads.
+    pub(crate) fn argument_count(self) -> usize {
+        match self {
+            Self::Sop | Self::Dp => 0,
+            Self::Min | Self::Max | Self::Dp3 | Self::Dp4 => 2,
+            Self::Mad | Self::Cmp | Self::Cnd | Self::D2a | Self::Mdh | Self::Mdv => 3,
+            _ => 1,
+        }
+    }
+
+    pub(crate) fn is_dot_product(self) -> bool {
+        matches!(self, Self::Dp3 | Self::Dp4 | Self::D2a)
+    }
+
+    pub(crate) fn is_transcendental(self) -> bool {
+        matches!(self, Self::Ex2 | Self::Lg2 | Self::Rcp | Self::Rsq | Self::Sin | Self::Cos)
+    }
+
+    pub(crate) fn is_derivative(self) -> bool {
+        matches!(self, Self::Mdh | Self::Mdv)
+    }
+}
+
+impl Pair {
+    /// The half that holds the addresses for `channel`.
+    pub(crate) fn half(&self, channel: Channel) -> &Half {
+        if channel == Channel::W { &self.alpha } else { &self.rgb }
+    }
+
+    /// The lanes whose results go anywhere. A filler has none.
+    pub(crate) fn results(&self) -> Mask {
+        let mut lanes = self.rgb.write | self.rgb.output | self.alpha.write | self.alpha.output;
+        if self.writes_depth {
+            lanes |= Mask::W;
+        }
+        self.alu_result.map_or(lanes, |(lane, _)| lanes | lane)
+    }
+
+    /// The lanes that do work, for their own result or for the other unit's.
+    pub(crate) fn busy_lanes(&self) -> Mask {
+        let results = self.results();
+        let rgb_is_wanted =
+            results.intersects(Mask::XYZ) || (!results.is_empty() && self.alpha.op == AluOp::Dp);
+        match self.rgb.op {
+            AluOp::Dp4 if rgb_is_wanted => Mask::XYZW,
+            AluOp::Dp3 | AluOp::D2a if rgb_is_wanted => results | Mask::XYZ,
+            AluOp::Sop if rgb_is_wanted => results | Mask::W,
+            _ => results,
+        }
+    }
+
+    /// Visits each argument that is read, with the channels of its slot that it reads.
+    #[inline]
+    pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
+        let busy = self.busy_lanes();
+        for (half, lanes) in [(&self.rgb, busy & Mask::XYZ), (&self.alpha, busy & Mask::W)] {
+            if lanes.is_empty() {
+                continue;
+            }
+            let mut read =
+                |argument: &Argument, lanes| visit(argument.slot, argument.swizzle.channels(lanes));
+            let [a, b, c] = &half.arguments;
+            match half.op {
+                AluOp::D2a => {
+                    [(a, Mask::XY), (b, Mask::XY), (c, Mask::Z)].into_iter().for_each(|(it, at)| read(it, at))
+                }
+                AluOp::Mdh | AluOp::Mdv => {
+                    read(&Argument { slot: Slot::Src0, swizzle: Swizzle::IDENTITY, ..*a }, lanes);
+                    read(b, lanes);
+                }
+                op => {
+                    let feeds_dp4 = op == AluOp::Dp && self.rgb.op == AluOp::Dp4;
+                    let count = if feeds_dp4 { 2 } else { op.argument_count() };
+                    half.arguments[..count].iter().for_each(|argument| read(argument, lanes));
+                }
+            }
+        }
+    }
+
+    /// Visits the addresses behind `channels` of `slot`, each with the channels read from it.
+    #[inline]
+    pub(crate) fn for_each_address(&self, slot: Slot, channels: Mask, mut visit: impl FnMut(Address, Mask)) {
+        for (half, channels) in [(&self.rgb, channels & Mask::XYZ), (&self.alpha, channels & Mask::W)] {
+            if channels.is_empty() {
+                continue;
+            }
+            match slot {
+                Slot::Presubtract => {
+                    half.sources[..half.presubtract.source_count()]
+                        .iter()
+                        .for_each(|&it| visit(it, channels));
+                }
+                _ => visit(half.sources[slot as usize], channels),
+            }
+        }
+    }
+}
+
+impl PairedInstruction {
+    /// Visits each address that is read, with its channels. An address can come more than once.
+    #[inline]
+    pub fn for_each_read(&self, mut visit: impl FnMut(Address, Mask)) {
+        match self {
+            Self::Alu(pair) => {
+                pair.for_each_argument(|slot, mask| pair.for_each_address(slot, mask, &mut visit))
+            }
+            Self::Fetch(fetch) => {
+                for source in fetch.sources.iter().filter(|it| it.swizzle != Swizzle::UNUSED) {
+                    visit(Address::Temp(source.register), source.swizzle.channels(Mask::XYZW));
+                }
+            }
+            Self::Flow(_) => {}
+        }
+    }
+
+    /// Visits each temporary that is written, with its channels.
+    #[inline]
+    pub fn for_each_write(&self, mut visit: impl FnMut(u16, Mask)) {
+        let mut write = |register, mask: Mask| {
+            if !mask.is_empty() {
+                visit(register, mask);
+            }
+        };
+        match self {
+            Self::Alu(pair) => {
+                write(pair.rgb.register, pair.rgb.write);
+                write(pair.alpha.register, pair.alpha.write);
+            }
+            Self::Fetch(fetch) => write(fetch.register, fetch.write),
+            Self::Flow(_) => {}
+        }
+    }
+}

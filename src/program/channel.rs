@@ -1,0 +1,313 @@
+//! Channels, sets of channels, and swizzles.
+
+use core::fmt::{self, Write};
+use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Index, IndexMut, Not};
+
+/// One of a register's four floats. `W` is the alpha half; the others make up the RGB half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Channel {
+    /// Red.
+    X,
+    /// Green.
+    Y,
+    /// Blue.
+    Z,
+    /// Alpha.
+    W,
+}
+
+impl Channel {
+    /// The channels in order.
+    pub const ALL: [Self; 4] = [Self::X, Self::Y, Self::Z, Self::W];
+
+    /// 0 for `X` to 3 for `W`.
+    pub const fn index(self) -> usize {
+        self as usize
+    }
+
+    /// The channel numbered by the low two bits.
+    pub(crate) const fn from_bits(bits: usize) -> Self {
+        match bits & 3 {
+            0 => Self::X,
+            1 => Self::Y,
+            2 => Self::Z,
+            _ => Self::W,
+        }
+    }
+}
+
+impl<T> Index<Channel> for [T; 4] {
+    type Output = T;
+
+    fn index(&self, channel: Channel) -> &T {
+        &self[channel.index()]
+    }
+}
+
+impl<T> IndexMut<Channel> for [T; 4] {
+    fn index_mut(&mut self, channel: Channel) -> &mut T {
+        &mut self[channel.index()]
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Select::from(*self).fmt(f)
+    }
+}
+
+/// A set of channels. Iterating gives them in order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Mask(u8);
+
+impl Mask {
+    /// No channel.
+    pub const NONE: Self = Self(0);
+    /// `x` alone.
+    pub const X: Self = Self(1);
+    /// `y` alone.
+    pub const Y: Self = Self(2);
+    /// `z` alone.
+    pub const Z: Self = Self(4);
+    /// `w` alone: the alpha half.
+    pub const W: Self = Self(8);
+    /// `x` and `y`.
+    pub const XY: Self = Self(3);
+    /// The RGB half.
+    pub const XYZ: Self = Self(7);
+    /// All four channels.
+    pub const XYZW: Self = Self(15);
+
+    /// The set with `x` in bit 0 and `w` in bit 3. Higher bits are ignored.
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits & 15)
+    }
+
+    /// `x` in bit 0 and `w` in bit 3.
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
+    /// Whether `channel` is in the set.
+    pub const fn contains(self, channel: Channel) -> bool {
+        self.0 >> channel.index() & 1 != 0
+    }
+
+    /// Whether the set has no channel.
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The number of channels.
+    pub const fn len(self) -> usize {
+        // A table in one word, since the CPUs beside these cards cannot count bits.
+        (0x4332_3221_3221_2110_u64 >> (4 * self.0) & 15) as usize
+    }
+
+    /// The lowest channel.
+    pub const fn first(self) -> Option<Channel> {
+        if self.0 == 0 { None } else { Some(Channel::from_bits(self.0.trailing_zeros() as usize)) }
+    }
+
+    /// The channels in order.
+    pub fn iter(self) -> Channels {
+        Channels(self)
+    }
+
+    pub(crate) fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(crate) fn filter(self, mut keep: impl FnMut(Channel) -> bool) -> Self {
+        self.iter().filter(|&channel| keep(channel)).collect()
+    }
+}
+
+/// The iterator over a [`Mask`].
+#[derive(Clone, Debug)]
+pub struct Channels(Mask);
+
+impl Iterator for Channels {
+    type Item = Channel;
+
+    #[inline]
+    fn next(&mut self) -> Option<Channel> {
+        let first = self.0.first()?;
+        self.0.0 &= self.0.0 - 1;
+        Some(first)
+    }
+}
+
+impl IntoIterator for Mask {
+    type Item = Channel;
+    type IntoIter = Channels;
+
+    fn into_iter(self) -> Channels {
+        self.iter()
+    }
+}
+
+impl FromIterator<Channel> for Mask {
+    fn from_iter<I: IntoIterator<Item = Channel>>(channels: I) -> Self {
+        channels.into_iter().fold(Self::NONE, |mask, channel| mask | channel)
+    }
+}
+
+impl From<Channel> for Mask {
+    fn from(channel: Channel) -> Self {
+        Self(1 << channel.index())
+    }
+}
+
+impl<T: Into<Mask>> BitOr<T> for Mask {
+    type Output = Self;
+
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
+    }
+}
+
+impl<T: Into<Mask>> BitOrAssign<T> for Mask {
+    fn bitor_assign(&mut self, other: T) {
+        *self = *self | other;
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitAndAssign for Mask {
+    fn bitand_assign(&mut self, other: Self) {
+        *self = *self & other;
+    }
+}
+
+impl Not for Mask {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 15)
+    }
+}
+
+impl fmt::Display for Mask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|channel| channel.fmt(f))
+    }
+}
+
+impl fmt::Debug for Mask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, ".{self}")
+    }
+}
+
+/// What one position of a [`Swizzle`] reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Select {
+    /// Channel `x`.
+    X,
+    /// Channel `y`.
+    Y,
+    /// Channel `z`.
+    Z,
+    /// Channel `w`.
+    W,
+    /// The constant 0.
+    Zero,
+    /// The constant 0.5, written `H`.
+    Half,
+    /// The constant 1.
+    One,
+    /// Nothing, written `_`.
+    Unused,
+}
+
+impl Select {
+    /// Every selection, in the order of R500's codes.
+    pub(crate) const ALL: [Self; 8] =
+        [Self::X, Self::Y, Self::Z, Self::W, Self::Zero, Self::Half, Self::One, Self::Unused];
+
+    /// The channel that is read, if any.
+    pub const fn channel(self) -> Option<Channel> {
+        if (self as usize) < 4 { Some(Channel::from_bits(self as usize)) } else { None }
+    }
+
+    pub(crate) fn letter(self) -> char {
+        char::from(b"xyzw0H1_"[self as usize])
+    }
+}
+
+impl From<Channel> for Select {
+    fn from(channel: Channel) -> Self {
+        Self::ALL[channel.index()]
+    }
+}
+
+impl fmt::Display for Select {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char(self.letter())
+    }
+}
+
+/// What each of an operand's four positions reads. Index it with the position's [`Channel`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Swizzle([Select; 4]);
+
+impl Swizzle {
+    /// `.xyzw`.
+    pub const IDENTITY: Self = Self([Select::X, Select::Y, Select::Z, Select::W]);
+    /// `.____`.
+    pub const UNUSED: Self = Self([Select::Unused; 4]);
+
+    /// A swizzle from its four positions.
+    pub const fn new(selects: [Select; 4]) -> Self {
+        Self(selects)
+    }
+
+    /// The same selection in every position.
+    pub fn splat(select: impl Into<Select>) -> Self {
+        Self([select.into(); 4])
+    }
+
+    /// The register's channels that reach `positions`.
+    pub fn channels(self, positions: Mask) -> Mask {
+        Mask::from_bits(positions.iter().fold(0, |bits, position| bits | 1 << self[position] as u8))
+    }
+
+    /// The positions that are not `_`.
+    pub fn used(self) -> Mask {
+        Mask::XYZW.filter(|position| self[position] != Select::Unused)
+    }
+}
+
+impl Index<Channel> for Swizzle {
+    type Output = Select;
+
+    fn index(&self, position: Channel) -> &Select {
+        &self.0[position]
+    }
+}
+
+impl IndexMut<Channel> for Swizzle {
+    fn index_mut(&mut self, position: Channel) -> &mut Select {
+        &mut self.0[position]
+    }
+}
+
+impl fmt::Display for Swizzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|select| select.fmt(f))
+    }
+}
+
+impl fmt::Debug for Swizzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, ".{self}")
+    }
+}

@@ -1,0 +1,105 @@
+//! What a program says about its constants, inputs and outputs.
+
+use alloc::vec::Vec;
+
+use super::Channel;
+
+/// The value of a constant register that the user does not supply at draw time.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Constant {
+    /// Four numbers known at compile time.
+    Immediate([f32; 4]),
+    /// Four numbers that follow from the driver's state.
+    State(StateConstant),
+}
+
+/// Immediates are equal if their bits are.
+impl PartialEq for Constant {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Immediate(a), Self::Immediate(b)) => a.map(f32::to_bits) == b.map(f32::to_bits),
+            (Self::State(a), Self::State(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+/// A vector that the compiler asks of the driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum StateConstant {
+    /// `(1 / width, 1 / height, 0, 1)` of the texture in this unit.
+    TexrectFactor(u8),
+    /// `real size / (stored size + 0.001)` on each axis of the texture in this unit, and 1 in `w`.
+    TexscaleFactor(u8),
+    /// The viewport's scale in `xyz`, and 1 in `w`.
+    ViewportScale,
+    /// The viewport's translation in `xyz`, and 1 in `w`.
+    ViewportOffset,
+}
+
+/// What the rasteriser must put in an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum InputMeaning {
+    /// The primary (0) or secondary (1) colour.
+    Color(u8),
+    /// Which side of the primitive is seen: the program reads 1 in `x` for the front and 0 for the back.
+    Face,
+    /// A user-defined varying.
+    Generic(u8),
+    /// A texture coordinate.
+    TexCoord(u8),
+    /// The position within a point sprite.
+    PointCoord,
+    /// The fog coordinate, in `x`.
+    Fog,
+    /// The window position: the program reads `(x, y, depth, 1 / w)`.
+    Position,
+}
+
+/// Where an output register goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OutputBinding {
+    /// To this colour target.
+    Color(u8),
+    /// From this channel to the depth buffer.
+    Depth(Channel),
+}
+
+/// A map kept as a sorted vector, so that it can be refilled without allocating.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Table<K, V>(Vec<(K, V)>);
+
+impl<K, V> Default for Table<K, V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<K: Ord + Copy, V> Table<K, V> {
+    pub fn get(&self, key: K) -> Option<&V> {
+        self.find(key).ok().map(|at| &self.0[at].1)
+    }
+
+    pub fn set(&mut self, key: K, value: V) {
+        match self.find(key) {
+            Ok(at) => self.0[at].1 = value,
+            Err(at) => self.0.insert(at, (key, value)),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> + Clone {
+        self.0.iter().map(|(key, value)| (*key, value))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn find(&self, key: K) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&key, |entry| entry.0)
+    }
+}

@@ -1,0 +1,139 @@
+//! One instruction of a source program, and the channels that it touches.
+
+use arrayvec::ArrayVec;
+
+use super::{Channel, Destination, Mask, Omod, Opcode, Presubtract, Register, Sampler, Shape, Source, Test};
+use crate::Span;
+
+/// An operation on vectors of four floats. All operands are read before the destination is written.
+///
+/// Instructions that differ only in their spans are equal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Instruction {
+    /// The operation.
+    pub opcode: Opcode,
+    /// Where the result goes.
+    pub destination: Destination,
+    /// The scale of the result.
+    pub omod: Omod,
+    /// Whether the scaled result is clamped to between 0 and 1.
+    pub saturate: bool,
+    /// Forbids fusing or re-associating this operation with another.
+    pub precise: bool,
+    /// The texture, for a lookup.
+    pub sampler: Option<Sampler>,
+    /// Sets [`Register::AluResult`] by testing a channel of the result, stored or not.
+    pub alu_result: Option<(Channel, Test)>,
+    /// Where the instruction stands in its text.
+    pub span: Span,
+    sources: ArrayVec<Source, 3>,
+}
+
+impl Instruction {
+    /// An instruction with no modifiers. Sources after the third are ignored.
+    pub fn new(opcode: Opcode, destination: impl Into<Destination>, sources: &[Source]) -> Self {
+        Self {
+            opcode,
+            destination: destination.into(),
+            omod: Omod::Mul1,
+            saturate: false,
+            precise: false,
+            sampler: None,
+            alu_result: None,
+            span: Span::default(),
+            sources: sources.iter().copied().take(3).collect(),
+        }
+    }
+
+    /// The operands.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// The operands, for editing.
+    pub fn sources_mut(&mut self) -> &mut [Source] {
+        &mut self.sources
+    }
+
+    /// Visits each register that is read, with its channels. A register can come more than once.
+    pub fn for_each_read(&self, visit: impl FnMut(Register, Mask)) {
+        self.for_each_read_for(self.computed(), visit);
+    }
+
+    /// Visits each register that is written, with its channels.
+    pub fn for_each_write(&self, mut visit: impl FnMut(Register, Mask)) {
+        if self.destination.register != Register::None && !self.destination.mask.is_empty() {
+            visit(self.destination.register, self.destination.mask);
+        }
+        if self.alu_result.is_some() {
+            visit(Register::AluResult, Mask::X);
+        }
+    }
+
+    /// The channels of the result that are stored or tested.
+    pub(crate) fn computed(&self) -> Mask {
+        self.alu_result.map_or(self.destination.mask, |(channel, _)| self.destination.mask | channel)
+    }
+
+    /// Visits what is read for the sake of the `wanted` channels of the result.
+    #[inline]
+    pub(crate) fn for_each_read_for(&self, wanted: Mask, mut visit: impl FnMut(Register, Mask)) {
+        for (index, source) in self.sources.iter().enumerate() {
+            let channels = source.swizzle.channels(self.positions_read(index, wanted));
+            if !channels.is_empty() {
+                visit(source.register, channels);
+                if let Some((Presubtract::Add | Presubtract::Subtract, second)) = source.presubtract {
+                    visit(second, channels);
+                }
+            }
+        }
+    }
+
+    /// The positions of operand `index` on which the `wanted` channels of the result depend.
+    #[inline]
+    pub(crate) fn positions_read(&self, index: usize, wanted: Mask) -> Mask {
+        match self.opcode.shape() {
+            Shape::PerChannel => wanted,
+            Shape::Effect => self.sources[index].swizzle.used(),
+            Shape::Flow => self.sources[index].scalar_position().into(),
+            _ if wanted.is_empty() => Mask::NONE,
+            Shape::Scalar => self.sources[index].scalar_position().into(),
+            Shape::Lookup => {
+                let coordinates = self.sampler.map_or(Mask::XYZ, |sampler| sampler.target.coordinates());
+                let reads_w = matches!(self.opcode, Opcode::Txp | Opcode::Txb | Opcode::Txl);
+                let is_shadow = index == 0 && self.sampler.is_some_and(|sampler| sampler.shadow);
+                coordinates | when(reads_w, Mask::W) | when(is_shadow, Mask::Z)
+            }
+            Shape::Irregular => irregular_positions(self.opcode, index, wanted),
+        }
+    }
+}
+
+fn when(condition: bool, mask: Mask) -> Mask {
+    if condition { mask } else { Mask::NONE }
+}
+
+fn irregular_positions(opcode: Opcode, index: usize, wanted: Mask) -> Mask {
+    match (opcode, index) {
+        (Opcode::Dp2a, 2) => Mask::Z,
+        (Opcode::Dp2 | Opcode::Dp2a, _) => Mask::XY,
+        (Opcode::Dp3, _) | (Opcode::Dph, 0) => Mask::XYZ,
+        (Opcode::Dst, 0) => wanted & (Mask::Y | Mask::Z),
+        (Opcode::Dst, _) => wanted & (Mask::Y | Mask::W),
+        (Opcode::Xpd, _) => Mask::XYZ.filter(|position| wanted.intersects(Mask::XYZ & !Mask::from(position))),
+        (Opcode::Lit, _) => {
+            when(wanted.contains(Channel::Y), Mask::X) | when(wanted.contains(Channel::Z), !Mask::Z)
+        }
+        _ => Mask::XYZW,
+    }
+}
+
+impl PartialEq for Instruction {
+    fn eq(&self, other: &Self) -> bool {
+        let fields = |it: &Self| {
+            (it.opcode, it.destination, it.omod, it.saturate, it.precise, it.sampler, it.alu_result)
+        };
+        fields(self) == fields(other) && self.sources == other.sources
+    }
+}

@@ -1,0 +1,156 @@
+//! The three chip generations, and what differs between them.
+
+use core::fmt;
+use core::str::FromStr;
+
+/// A generation of Radeon fragment processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Target {
+    /// R300, R350, RV350, RV370, RV380, RS400, RC410 and RS480.
+    R300,
+    /// R420, R423, R430, R480, R481, RV410, RS600, RS690 and RS740.
+    R400,
+    /// RV515, R520, RV530, R580, RV560 and RV570.
+    R500,
+}
+
+/// Something of which a chip has a fixed amount.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Resource {
+    /// ALU slots, on R300 and R400.
+    AluInstructions,
+    /// Lookups and kills, on R300 and R400.
+    TextureInstructions,
+    /// Instructions of all kinds together, on R500.
+    Instructions,
+    /// Nodes, on R300 and R400: each is a block of lookups and the ALU work after it.
+    Indirections,
+    /// Temporary registers, inputs included.
+    Temporaries,
+    /// Constant slots of four floats.
+    Constants,
+    /// `IF`s open at once, on R500.
+    BranchDepth,
+    /// Loops open at once, on R500.
+    LoopDepth,
+}
+
+/// What the compiler needs to know about a chip beyond its limits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Features {
+    /// Branches and loops run natively.
+    pub flow_control: bool,
+    /// An RGB argument may take any swizzle, not just eight native ones.
+    pub any_swizzle: bool,
+    /// A source address can hold a seven-bit float.
+    pub inline_literals: bool,
+    /// Lookups swizzle their coordinates, and mask and swizzle their results.
+    pub fetch_swizzles: bool,
+    /// Lookups run in the background behind a semaphore, not in nodes.
+    pub semaphore: bool,
+    /// Lookups can take coordinates in texels.
+    pub unscaled_coordinates: bool,
+    /// `DDX`, `DDY`, `TXL` and `TXD` exist.
+    pub derivatives: bool,
+    /// `SIN` and `COS` exist.
+    pub trigonometry: bool,
+}
+
+impl Target {
+    /// Every target, oldest first.
+    pub const ALL: &[Self] = &[Self::R300, Self::R400, Self::R500];
+
+    /// The name used in records and on the command line, such as `r300`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::R300 => "r300",
+            Self::R400 => "r400",
+            Self::R500 => "r500",
+        }
+    }
+
+    /// How much of `resource` the chip has, or `None` if it does not count that.
+    pub fn limit(self, resource: Resource) -> Option<usize> {
+        let [r300, r400, r500] = match resource {
+            Resource::AluInstructions => [Some(64), Some(512), None],
+            Resource::TextureInstructions => [Some(32), Some(512), None],
+            Resource::Instructions => [None, None, Some(512)],
+            Resource::Indirections => [Some(4), Some(4), None],
+            Resource::Temporaries => [Some(32), Some(64), Some(128)],
+            Resource::Constants => [Some(32), Some(32), Some(256)],
+            Resource::BranchDepth => [None, None, Some(32)],
+            Resource::LoopDepth => [None, None, Some(4)],
+        };
+        match self {
+            Self::R300 => r300,
+            Self::R400 => r400,
+            Self::R500 => r500,
+        }
+    }
+
+    pub(crate) fn features(self) -> Features {
+        let r500 = self == Self::R500;
+        Features {
+            flow_control: r500,
+            any_swizzle: r500,
+            inline_literals: r500,
+            fetch_swizzles: r500,
+            semaphore: r500,
+            unscaled_coordinates: r500,
+            derivatives: r500,
+            trigonometry: r500,
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The error for a name that is no [`Target`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the targets are r300, r400 and r500")]
+#[non_exhaustive]
+pub struct UnknownTarget;
+
+impl FromStr for Target {
+    type Err = UnknownTarget;
+
+    fn from_str(name: &str) -> Result<Self, UnknownTarget> {
+        Self::ALL.iter().copied().find(|target| target.name().eq_ignore_ascii_case(name)).ok_or(UnknownTarget)
+    }
+}
+
+impl Resource {
+    /// Every resource.
+    pub const ALL: &[Self] = &[
+        Self::Indirections,
+        Self::BranchDepth,
+        Self::LoopDepth,
+        Self::TextureInstructions,
+        Self::AluInstructions,
+        Self::Instructions,
+        Self::Constants,
+        Self::Temporaries,
+    ];
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::AluInstructions => "ALU instructions",
+            Self::TextureInstructions => "texture instructions",
+            Self::Instructions => "instructions",
+            Self::Indirections => "texture indirections",
+            Self::Temporaries => "temporaries",
+            Self::Constants => "constants",
+            Self::BranchDepth => "nested branches",
+            Self::LoopDepth => "nested loops",
+        })
+    }
+}
