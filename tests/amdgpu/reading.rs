@@ -119,6 +119,9 @@ fn a_malformed_module_names_its_line_and_cause() {
 fn limits_are_refused() {
     assert_eq!(refusal(&"[".repeat(100_000)), "line 1: the limit of 256 nested brackets is exceeded");
     assert_eq!(refusal(&" ".repeat((32 << 20) + 1)), "line 1: the limit of 33554432 bytes is exceeded");
+    assert_eq!(refusal(&",".repeat((1 << 22) + 1)), "line 1: the limit of 4194304 tokens is exceeded");
+    let long = shader(&"fence acquire ".repeat(1 << 19));
+    assert_eq!(refusal(&long), "line 3: the limit of 524288 instructions in a function is exceeded");
     let chain: String = (0..1000).map(|n| format!("%t{} = type {{ %t{n}, i8 }} ", n + 1)).collect();
     let rising: String = (0..1000).map(|n| format!("%x{n} = alloca %t{n} ")).collect();
     for body in ["%x = alloca %t1000", &rising] {

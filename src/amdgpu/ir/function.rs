@@ -10,7 +10,7 @@ use super::cfg::Cfg;
 use super::{Instruction, Kind, Name, Opcode, Span, Token};
 use crate::amdgpu::error::Result;
 
-const MAX_INSTRUCTIONS: usize = 1 << 20;
+const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 /// Blocks and instructions are numbered in text order.
 pub type BlockId = usize;

@@ -113,7 +113,8 @@ impl<'a> Module<'a> {
                 self.attribute_groups.insert(group.bytes(), open.inside());
             }
             ([b'%', ..], [_, Some(word), Some(_)]) if word.is("type") => {
-                if self.types.insert(Name::of(first), statement.after(word).split_type().0).is_some() {
+                let earlier = self.types.insert(Name::of(first), statement.after(word).split_type().0);
+                if earlier.is_some() {
                     return Err(first.error(format!("the type `{first}` is defined twice")));
                 }
             }
