@@ -9,6 +9,7 @@ extern crate std;
 
 pub mod amdgpu;
 mod error;
+pub mod front;
 pub mod limits;
 mod list;
 pub mod paired;

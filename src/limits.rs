@@ -23,3 +23,9 @@ pub const TEXTURE_UNITS: usize = 16;
 
 /// The chips' colour targets.
 pub const COLOR_TARGETS: usize = 4;
+
+/// The interpolated colours: primary and secondary.
+pub const INPUT_COLORS: usize = 2;
+
+/// The interpolated texture coordinates.
+pub const TEXTURE_COORDINATES: usize = 8;

@@ -276,8 +276,11 @@ impl Swizzle {
     }
 
     /// The register's channels that reach `positions`.
+    #[inline]
     pub fn channels(self, positions: Mask) -> Mask {
-        Mask::from_bits(positions.iter().fold(0, |bits, position| bits | 1 << self[position] as u8))
+        // No branches: masks are too varied to predict.
+        let [x, y, z, w] = Channel::ALL.map(|at| u8::from(positions.contains(at)) << self[at] as u8);
+        Mask::from_bits(x | y | z | w)
     }
 
     /// The positions that are not `_`.

@@ -69,6 +69,19 @@ pub enum OutputBinding {
     Depth(Channel),
 }
 
+/// Something that holds for a whole program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Property {
+    /// Colour 0 goes to every bound target, and the other colours go nowhere.
+    ColorToAllTargets,
+    /// The window position counts rows from the top, not from the bottom. This changes no code: it tells
+    /// the driver which viewport scale and offset to supply.
+    OriginUpperLeft,
+    /// The program reads the face and the position as the rasteriser delivers them. Lowering sets this.
+    RawInputs,
+}
+
 /// A map kept as a sorted vector, so that it can be refilled without allocating.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Table<K, V>(Vec<(K, V)>);
@@ -89,6 +102,18 @@ impl<K: Ord + Copy, V> Table<K, V> {
             Ok(at) => self.0[at].1 = value,
             Err(at) => self.0.insert(at, (key, value)),
         }
+    }
+
+    /// Sets a key that has no value yet. Returns false if it has another one.
+    pub fn agree(&mut self, key: K, value: V) -> bool
+    where
+        V: PartialEq,
+    {
+        match self.find(key) {
+            Ok(at) => return self.0[at].1 == value,
+            Err(at) => self.0.insert(at, (key, value)),
+        }
+        true
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> + Clone {

@@ -5,15 +5,17 @@ mod declaration;
 mod instruction;
 mod opcode;
 mod operand;
+mod validate;
 
 use alloc::string::String;
 
 pub use channel::{Channel, Channels, Mask, Select, Swizzle};
 pub(crate) use declaration::Table;
-pub use declaration::{Constant, InputMeaning, OutputBinding, StateConstant};
+pub use declaration::{Constant, InputMeaning, OutputBinding, Property, StateConstant};
 pub use instruction::Instruction;
 pub use opcode::Opcode;
 pub(crate) use opcode::Shape;
+pub(crate) use operand::File;
 pub use operand::{Destination, Literal, Omod, Presubtract, Register, Sampler, Source, Test, TextureTarget};
 
 use crate::limits;
@@ -27,6 +29,8 @@ pub struct Program {
     pub(crate) inputs: Table<u16, InputMeaning>,
     pub(crate) outputs: Table<u16, OutputBinding>,
     pub(crate) names: Table<Register, String>,
+    /// One bit for each [`Property`].
+    pub(crate) properties: u8,
 }
 
 impl Program {
@@ -87,5 +91,15 @@ impl Program {
     /// Names an input or a constant.
     pub fn set_name(&mut self, register: Register, name: impl Into<String>) {
         self.names.set(register, name.into());
+    }
+
+    /// Whether the program declares `property`.
+    pub fn has_property(&self, property: Property) -> bool {
+        self.properties >> property as u8 & 1 != 0
+    }
+
+    /// Declares `property`, or takes it back.
+    pub fn set_property(&mut self, property: Property, holds: bool) {
+        self.properties = self.properties & !(1 << property as u8) | u8::from(holds) << property as u8;
     }
 }

@@ -1,5 +1,7 @@
 //! The operations of a source program.
 
+use alloc::format;
+use alloc::string::String;
 use core::fmt;
 
 /// How an opcode's operands relate to its result.
@@ -33,6 +35,16 @@ macro_rules! opcodes {
         impl Opcode {
             /// Every opcode.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// The opcode with this name, in either case.
+            pub fn from_name(name: &str) -> Option<Self> {
+                let mut upper = arrayvec::ArrayString::<8>::from(name).ok()?;
+                upper.make_ascii_uppercase();
+                match upper.as_str() {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
         }
     };
 }
@@ -120,6 +132,15 @@ impl Opcode {
     /// Whether it is flow control.
     pub fn is_flow(self) -> bool {
         self.shape() == Shape::Flow
+    }
+
+    /// Says which operands it takes, for an instruction that has others.
+    #[cold]
+    pub(crate) fn usage(self) -> String {
+        let destination = if self.has_destination() { "a destination and " } else { "" };
+        let sources = ["no operands", "one operand", "two operands", "three operands"][self.source_count()];
+        let texture = if self.is_lookup() { ", then a texture such as `2D[0]`" } else { "" };
+        format!("{self} takes {destination}{sources}{texture}")
     }
 
     pub(crate) fn shape(self) -> Shape {

@@ -3,6 +3,7 @@
 use core::ops::Neg;
 
 use super::{Channel, Mask, Select, Swizzle};
+use crate::limits;
 
 /// A register of a source program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,6 +23,30 @@ pub enum Register {
     Literal(Literal),
     /// `aluresult`, whose `x` is 1 if the latest [`Instruction::alu_result`](super::Instruction) test held.
     AluResult,
+}
+
+impl Register {
+    /// The `n` of `temp[n]`, `input[n]`, `const[n]` or `output[n]`.
+    pub(crate) fn index(self) -> Option<u16> {
+        match self {
+            Self::Temp(index) | Self::Input(index) | Self::Const(index) | Self::Output(index) => Some(index),
+            _ => None,
+        }
+    }
+}
+
+/// A kind of register, as a refusal names it.
+#[derive(Clone, Copy)]
+pub(crate) struct File {
+    pub name: &'static str,
+    pub limit: usize,
+}
+
+impl File {
+    pub const TEMPS: Self = Self { name: "temporary registers", limit: limits::REGISTERS };
+    pub const CONSTS: Self = Self { name: "constant registers", limit: limits::REGISTERS };
+    pub const INPUTS: Self = Self { name: "input registers", limit: limits::INTERFACE_REGISTERS };
+    pub const OUTPUTS: Self = Self { name: "output registers", limit: limits::INTERFACE_REGISTERS };
 }
 
 /// R500's inline constant: an unsigned float of seven bits.
