@@ -12,11 +12,18 @@ mod error;
 pub mod front;
 pub mod limits;
 mod list;
+mod microcode;
 pub mod paired;
 pub mod program;
+#[cfg(feature = "serde")]
+mod record;
+pub mod shader;
 mod target;
 
 pub use error::{Error, ErrorKind, Span};
 pub use paired::PairedProgram;
 pub use program::Program;
+#[cfg(feature = "serde")]
+pub use record::Record;
+pub use shader::Shader;
 pub use target::{Resource, Target, UnknownTarget};

@@ -1,6 +1,6 @@
 //! The channels that a paired instruction reads and writes.
 
-use super::{Address, AluOp, Argument, Half, Pair, PairedInstruction, Slot};
+use super::{Address, AluOp, Half, Pair, PairedInstruction, Slot};
 use crate::program::{Channel, Mask, Swizzle};
 
 impl AluOp {
@@ -20,6 +20,11 @@ impl AluOp {
 
     pub(crate) fn is_transcendental(self) -> bool {
         matches!(self, Self::Ex2 | Self::Lg2 | Self::Rcp | Self::Rsq | Self::Sin | Self::Cos)
+    }
+
+    /// Whether the result is one of the arguments.
+    pub(crate) fn is_selection(self) -> bool {
+        matches!(self, Self::Min | Self::Max | Self::Cmp | Self::Cnd)
     }
 
     pub(crate) fn is_derivative(self) -> bool {
@@ -55,32 +60,46 @@ impl Pair {
         }
     }
 
-    /// Visits each argument that is read, with the channels of its slot that it reads.
+    /// Visits each argument that is read: its half, its place among A, B and C, and the lanes that use it.
     #[inline]
-    pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&Half, usize, Mask)) {
         let busy = self.busy_lanes();
         for (half, lanes) in [(&self.rgb, busy & Mask::XYZ), (&self.alpha, busy & Mask::W)] {
             if lanes.is_empty() {
                 continue;
             }
-            let mut read =
-                |argument: &Argument, lanes| visit(argument.slot, argument.swizzle.channels(lanes));
-            let [a, b, c] = &half.arguments;
-            match half.op {
-                AluOp::D2a => {
-                    [(a, Mask::XY), (b, Mask::XY), (c, Mask::Z)].into_iter().for_each(|(it, at)| read(it, at))
-                }
-                AluOp::Mdh | AluOp::Mdv => {
-                    read(&Argument { slot: Slot::Src0, swizzle: Swizzle::IDENTITY, ..*a }, lanes);
-                    read(b, lanes);
-                }
-                op => {
-                    let feeds_dp4 = op == AluOp::Dp && self.rgb.op == AluOp::Dp4;
-                    let count = if feeds_dp4 { 2 } else { op.argument_count() };
-                    half.arguments[..count].iter().for_each(|argument| read(argument, lanes));
-                }
+            let feeds_dp4 = half.op == AluOp::Dp && self.rgb.op == AluOp::Dp4;
+            let count = if feeds_dp4 { 2 } else { half.op.argument_count() };
+            let lanes = if half.op == AluOp::D2a { [Mask::XY, Mask::XY, Mask::Z] } else { [lanes; 3] };
+            (0..count).for_each(|index| visit(half, index, lanes[index]));
+        }
+    }
+
+    /// Visits each argument that is read, with the channels of its slot that it reads.
+    #[inline]
+    pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
+        self.for_each_operand(|half, index, lanes| {
+            let argument = &half.arguments[index];
+            // A derivative's A and C are the lane's own channel of src0, whatever their fields say.
+            if half.op.is_derivative() && index != 1 {
+                visit(Slot::Src0, lanes);
+            } else {
+                visit(argument.slot, argument.swizzle.channels(lanes));
+            }
+        });
+    }
+
+    /// For each slot, the channels that are read from it, directly or by the presubtract.
+    pub(crate) fn slots_read(&self) -> [Mask; 4] {
+        let mut read = [Mask::NONE; 4];
+        self.for_each_argument(|slot, channels| read[slot as usize] |= channels);
+        let presubtracted = read[Slot::Presubtract as usize];
+        for (half, channels) in [(&self.rgb, Mask::XYZ), (&self.alpha, Mask::W)] {
+            for source in &mut read[..half.presubtract.source_count()] {
+                *source |= presubtracted & channels;
             }
         }
+        read
     }
 
     /// Visits the addresses behind `channels` of `slot`, each with the channels read from it.

@@ -123,6 +123,11 @@ pub struct Half {
     pub target: u8,
     /// Its channels that are written.
     pub output: Mask,
+    /// R500: whether the result passes bit for bit, with no scale or clamp. `None` is the usual: it does
+    /// for `MIN`, `MAX`, `CMP` and `CND` when they ask for neither.
+    pub disables_omod: Option<bool>,
+    /// What the destination field holds when `write` is empty. It has no effect, and Mesa leaves junk there.
+    pub idle_register: u8,
 }
 
 /// An ALU instruction. The default is the filler, which writes nothing.

@@ -20,6 +20,13 @@ pub enum FetchOp {
     Txd,
 }
 
+impl FetchOp {
+    /// How many of [`Fetch::sources`] it reads.
+    pub(crate) fn source_count(self) -> usize {
+        if self == Self::Txd { 3 } else { 1 }
+    }
+}
+
 /// A temporary as the texture unit reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -56,6 +63,8 @@ pub struct Fetch {
     pub acquires: bool,
     /// R500: whether it first waits for the texture semaphore.
     pub waits: bool,
+    /// R500: whether it first lets earlier ALU instructions finish, which Mesa never asks of a lookup.
+    pub waits_for_alu: bool,
 }
 
 impl Fetch {
@@ -71,6 +80,7 @@ impl Fetch {
             unscaled: false,
             acquires: false,
             waits: false,
+            waits_for_alu: false,
         }
     }
 }

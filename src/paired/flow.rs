@@ -51,6 +51,8 @@ pub struct Flow {
     pub target: u16,
     /// Whether it first waits for the texture semaphore.
     pub waits: bool,
+    /// Whether it first lets earlier ALU instructions finish, as flow control always should.
+    pub waits_for_alu: bool,
 }
 
 impl Flow {
@@ -59,7 +61,7 @@ impl Flow {
     pub(crate) const IF_TRUE: u8 = 0xf0;
     pub(crate) const ALWAYS: u8 = 0xff;
 
-    const fn new(op: FlowOp, condition: u8) -> Self {
+    pub(crate) const fn new(op: FlowOp, condition: u8) -> Self {
         Self {
             op,
             condition,
@@ -71,6 +73,7 @@ impl Flow {
             ignores_uncovered: true,
             target: 0,
             waits: false,
+            waits_for_alu: true,
         }
     }
 

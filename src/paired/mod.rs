@@ -7,16 +7,21 @@ mod access;
 mod alu;
 mod fetch;
 mod flow;
+mod listing;
+mod native;
 
 use alloc::vec::Vec;
 
 pub use alu::{Address, AluOp, Argument, Half, Pair, Slot};
 pub use fetch::{Coordinate, Fetch, FetchOp};
 pub use flow::{Counters, Flow, FlowOp};
+pub(crate) use listing::Listing;
+#[allow(unused_imports)]
+pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle, native_swizzle_index};
 
-use crate::Target;
 use crate::list::List;
 use crate::program::{Channel, Mask, StateConstant};
+use crate::{Target, limits};
 
 /// One instruction of a paired program.
 ///
@@ -59,6 +64,16 @@ pub enum ConstantSource {
     State(StateConstant, Channel),
 }
 
+impl StateConstant {
+    /// The texture unit that it describes, if any.
+    pub fn unit(self) -> Option<u8> {
+        match self {
+            Self::TexrectFactor(unit) | Self::TexscaleFactor(unit) => Some(unit),
+            Self::ViewportScale | Self::ViewportOffset => None,
+        }
+    }
+}
+
 /// A program of paired ALU, texture and flow-control instructions for one chip.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PairedProgram {
@@ -70,6 +85,10 @@ pub struct PairedProgram {
     pub(crate) temporaries: u16,
     /// R500: whether it needs the full flow-control mode, for a loop or for deep branches.
     pub(crate) full_flow_control: bool,
+    /// R500: whether zero times infinity or NaN is NaN rather than zero.
+    pub(crate) ieee_products: bool,
+    /// R500: the rounds after which the hardware ends a loop.
+    pub(crate) loop_rounds: u8,
 }
 
 impl PairedProgram {
@@ -81,6 +100,8 @@ impl PairedProgram {
             constants: Vec::new(),
             temporaries: 1,
             full_flow_control: false,
+            ieee_products: false,
+            loop_rounds: limits::LOOP_ROUNDS as u8,
         }
     }
 
@@ -97,6 +118,11 @@ impl PairedProgram {
     /// Where each input that is read must be put.
     pub fn inputs(&self) -> &[InputPlacement] {
         &self.inputs
+    }
+
+    /// The temporaries that the chip is told to reserve, inputs included.
+    pub fn temporaries(&self) -> usize {
+        self.temporaries.into()
     }
 
     /// What each constant slot must hold.

@@ -1,0 +1,92 @@
+//! Paired programs to register writes, and back.
+//!
+//! The encoders map instructions one to one and add none. The decoders check each instruction by encoding
+//! it again, so a bit that the paired form cannot express is an error and is never dropped.
+
+mod alu;
+mod field;
+mod r300;
+mod r500;
+mod registers;
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use arrayvec::ArrayVec;
+
+use self::field::{invalid, malformed};
+use crate::paired::PairedProgram;
+use crate::shader::RegisterWrite;
+use crate::{Error, ErrorKind, Resource, Target};
+
+/// The words of one instruction, in the order in which they are loaded.
+pub(crate) type InstructionWords = ArrayVec<u32, 6>;
+
+/// What the decoder finds. The program has no inputs or constants, since the registers do not hold them.
+pub(crate) struct Decoded {
+    pub program: PairedProgram,
+    pub words: Vec<InstructionWords>,
+}
+
+/// The register writes that load `program`, without its constants.
+pub(crate) fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<RegisterWrite>, Error> {
+    if program.instructions.is_empty() {
+        return Err(invalid("a program needs at least one instruction"));
+    }
+    within_limit(program.target, Resource::Temporaries, program.temporaries.into())?;
+    within_limit(program.target, Resource::Constants, program.constants.len())?;
+    match program.target {
+        Target::R300 | Target::R400 => r300::encode(program, writes_depth),
+        Target::R500 => r500::encode(program, writes_depth),
+    }
+}
+
+/// The program that `writes` load. Writes to other registers, constants included, are passed over.
+pub(crate) fn decode(target: Target, writes: &[RegisterWrite]) -> Result<Decoded, Error> {
+    let mut decoded = Decoded { program: PairedProgram::new(target), words: Vec::new() };
+    match target {
+        Target::R300 | Target::R400 => r300::decode(writes, &mut decoded)?,
+        Target::R500 => r500::decode(writes, &mut decoded)?,
+    }
+    Ok(decoded)
+}
+
+#[inline]
+fn within_limit(target: Target, resource: Resource, need: usize) -> Result<(), Error> {
+    match target.limit(resource) {
+        Some(limit) if need > limit => Err(ErrorKind::Limit { resource, need, limit }.into()),
+        _ => Ok(()),
+    }
+}
+
+/// The index of a temporary or a constant, if the chip has that many.
+#[inline]
+fn register_index(target: Target, resource: Resource, index: u16) -> Result<u32, Error> {
+    within_limit(target, resource, usize::from(index) + 1).map(|()| index.into())
+}
+
+#[cold]
+fn unsupported(target: Target, feature: &'static str) -> Error {
+    ErrorKind::Unsupported { target, feature }.into()
+}
+
+/// Names the instruction in an error that does not say where it arose.
+#[cold]
+fn in_instruction(position: usize, error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Syntax(message) => malformed(format!("instruction {position}: {message}")),
+        ErrorKind::Invalid(message) => invalid(format!("instruction {position}: {message}")),
+        _ => error,
+    }
+}
+
+/// Fails unless a decoded instruction encodes to the words that it came from.
+fn same_words(found: &[u32], encoded: &[u32]) -> Result<(), Error> {
+    match found.iter().zip(encoded).position(|(found, encoded)| found != encoded) {
+        Some(word) => Err(malformed(format!(
+            "bits {:#010x} of word {word} are reserved, or select a feature that is not supported",
+            found[word] ^ encoded[word]
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,11 @@
+//! R300 and R400: separate ALU and texture memories, and up to four nodes that each run a part of both.
+//!
+//! R400's extended mode adds banks to the memories and high bits to the fields.
+
+mod decode;
+mod encode;
+mod instruction;
+mod layout;
+
+pub(super) use decode::decode;
+pub(super) use encode::encode;

@@ -1,0 +1,8 @@
+//! R500: one memory of six-word instructions, loaded through a data port.
+
+mod decode;
+mod encode;
+mod layout;
+
+pub(super) use decode::decode;
+pub(super) use encode::encode;

@@ -1,0 +1,26 @@
+//! The registers that all three chips share.
+
+use alloc::format;
+
+use super::field::malformed;
+use crate::Error;
+use crate::shader::RegisterWrite;
+
+pub(super) const US_CONFIG: u32 = 0x4600;
+pub(super) const US_PIXSIZE: u32 = 0x4604;
+const US_W_FMT: u32 = 0x46b4;
+const FG_DEPTH_SRC: u32 = 0x4bd8;
+
+/// The writes that end every program: they say where the pixel's depth comes from.
+pub(super) fn depth_source(writes_depth: bool) -> [RegisterWrite; 2] {
+    [FG_DEPTH_SRC, US_W_FMT].map(|address| RegisterWrite::new(address, writes_depth.into()))
+}
+
+pub(super) fn last_write(writes: &[RegisterWrite], address: u32) -> Option<u32> {
+    writes.iter().rev().find(|write| write.address == address).map(|write| write.value)
+}
+
+/// What a register holds once the program is loaded.
+pub(super) fn loaded(writes: &[RegisterWrite], address: u32) -> Result<u32, Error> {
+    last_write(writes, address).ok_or_else(|| malformed(format!("register {address:#x} is never written")))
+}

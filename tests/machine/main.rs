@@ -1,0 +1,3 @@
+//! Microcode, listings, records, statistics and what a driver uploads.
+
+mod mesa;
