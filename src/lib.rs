@@ -18,6 +18,7 @@ pub mod program;
 #[cfg(feature = "serde")]
 mod record;
 pub mod shader;
+mod stats;
 mod target;
 
 pub use error::{Error, ErrorKind, Span};
@@ -26,4 +27,5 @@ pub use program::Program;
 #[cfg(feature = "serde")]
 pub use record::Record;
 pub use shader::Shader;
+pub use stats::{Stats, Usage};
 pub use target::{Resource, Target, UnknownTarget};
