@@ -8,16 +8,19 @@ extern crate alloc;
 extern crate std;
 
 pub mod amdgpu;
+pub mod deadcode;
 mod error;
 pub mod front;
 pub mod limits;
 mod list;
+mod lower;
 mod microcode;
 pub mod paired;
 pub mod program;
 #[cfg(feature = "serde")]
 mod record;
 pub mod shader;
+pub mod state;
 mod stats;
 mod target;
 
@@ -27,5 +30,6 @@ pub use program::Program;
 #[cfg(feature = "serde")]
 pub use record::Record;
 pub use shader::Shader;
+pub use state::StateKey;
 pub use stats::{Stats, Usage};
 pub use target::{Resource, Target, UnknownTarget};

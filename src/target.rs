@@ -57,6 +57,8 @@ pub(crate) struct Features {
     pub derivatives: bool,
     /// `SIN` and `COS` exist.
     pub trigonometry: bool,
+    /// The rasteriser has a face input, which is 1 for the back.
+    pub back_face_input: bool,
 }
 
 impl Target {
@@ -102,6 +104,7 @@ impl Target {
             unscaled_coordinates: r500,
             derivatives: r500,
             trigonometry: r500,
+            back_face_input: r500,
         }
     }
 }

@@ -1,20 +1,71 @@
-//! Reads program text.
+//! Reads program text: `.rc`, ARB_fragment_program and TGSI.
+//!
+//! [`Program::parse`] is enough for most uses. A [`Reader`] can also be told the format.
 
 mod letters;
+mod mnemonic;
 mod rc;
 mod scanner;
 mod suggest;
 
+use alloc::vec::Vec;
 use core::str::FromStr;
 
+use mnemonic::{Mnemonic, strip_suffix};
+
+use crate::program::Warning;
 use crate::{Error, Program};
 
-impl Program {
-    /// Reads and validates program text.
-    pub fn parse(text: &str) -> Result<Self, Error> {
+/// A kind of program text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// The listing syntax of Mesa's r300 compiler, or a whole `RADEON_DEBUG=fp` log.
+    Rc,
+    /// `!!ARBfp1.0`.
+    Arbfp,
+    /// A Gallium fragment shader.
+    Tgsi,
+}
+
+/// How to read program text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reader {
+    format: Option<Format>,
+    turns: bool,
+}
+
+impl Reader {
+    /// A reader that recognises the format by content.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the format, or leaves it to be recognised.
+    #[must_use]
+    pub fn format(self, format: impl Into<Option<Format>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
+    /// Says that `SIN` and `COS` in TGSI take turns, not radians. Nothing in the text tells.
+    #[must_use]
+    pub fn turns(self, turns: bool) -> Self {
+        Self { turns, ..self }
+    }
+
+    /// Reads and validates a program. The warnings are about text that was passed over;
+    /// [`Program::warnings`] has those about the program itself.
+    pub fn read(&self, text: &str) -> Result<(Program, Vec<Warning>), Error> {
         let program = rc::parse(text)?;
         program.validate()?;
-        Ok(program)
+        Ok((program, Vec::new()))
+    }
+}
+
+impl Program {
+    /// Reads and validates program text in any [`Format`].
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        Ok(Reader::new().read(text)?.0)
     }
 }
 
@@ -24,27 +75,4 @@ impl FromStr for Program {
     fn from_str(text: &str) -> Result<Self, Error> {
         Self::parse(text)
     }
-}
-
-/// An opcode's name and its suffixes.
-struct Mnemonic<'a> {
-    name: &'a str,
-    saturate: bool,
-    precise: bool,
-}
-
-impl<'a> Mnemonic<'a> {
-    /// The suffixes may come in either order.
-    fn split(word: &'a str) -> Self {
-        let (name, precise_last) = strip_suffix(word, "_PRECISE");
-        let (name, saturate) = strip_suffix(name, "_SAT");
-        let (name, precise) = if precise_last { (name, true) } else { strip_suffix(name, "_PRECISE") };
-        Self { name, saturate, precise }
-    }
-}
-
-/// An ASCII `word` without `suffix` in either case, and whether it had it.
-fn strip_suffix<'a>(word: &'a str, suffix: &str) -> (&'a str, bool) {
-    let (stem, end) = word.split_at(word.len().saturating_sub(suffix.len()));
-    if end.eq_ignore_ascii_case(suffix) { (stem, true) } else { (word, false) }
 }

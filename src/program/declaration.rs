@@ -116,6 +116,20 @@ impl<K: Ord + Copy, V> Table<K, V> {
         true
     }
 
+    pub fn copy_from(&mut self, other: &Self)
+    where
+        V: Clone,
+    {
+        self.0.truncate(other.0.len());
+        let (overlap, rest) = other.0.split_at(self.0.len());
+        // Field by field, since cloning a tuple would not reuse a name's storage.
+        for (mine, (key, value)) in self.0.iter_mut().zip(overlap) {
+            mine.0 = *key;
+            mine.1.clone_from(value);
+        }
+        self.0.extend_from_slice(rest);
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> + Clone {
         self.0.iter().map(|(key, value)| (*key, value))
     }

@@ -102,8 +102,9 @@ impl Instruction {
             Shape::Lookup => {
                 let coordinates = self.sampler.map_or(Mask::XYZ, |sampler| sampler.target.coordinates());
                 let reads_w = matches!(self.opcode, Opcode::Txp | Opcode::Txb | Opcode::Txl);
-                let is_shadow = index == 0 && self.sampler.is_some_and(|sampler| sampler.shadow);
-                coordinates | when(reads_w, Mask::W) | when(is_shadow, Mask::Z)
+                let shadow = self.sampler.filter(|sampler| sampler.shadow && index == 0);
+                let reference = shadow.map_or(Mask::NONE, |sampler| sampler.target.shadow_reference().into());
+                coordinates | when(reads_w, Mask::W) | reference
             }
             Shape::Irregular => irregular_positions(self.opcode, index, wanted),
         }

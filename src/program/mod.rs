@@ -6,6 +6,7 @@ mod instruction;
 mod opcode;
 mod operand;
 mod validate;
+mod warning;
 
 use alloc::string::String;
 
@@ -17,6 +18,7 @@ pub use opcode::Opcode;
 pub(crate) use opcode::Shape;
 pub(crate) use operand::File;
 pub use operand::{Destination, Literal, Omod, Presubtract, Register, Sampler, Source, Test, TextureTarget};
+pub use warning::Warning;
 
 use crate::limits;
 pub use crate::list::{Id, List};
@@ -91,6 +93,15 @@ impl Program {
     /// Names an input or a constant.
     pub fn set_name(&mut self, register: Register, name: impl Into<String>) {
         self.names.set(register, name.into());
+    }
+
+    /// Takes over all that `other` declares, reusing this program's storage.
+    pub(crate) fn copy_declarations(&mut self, other: &Self) {
+        self.constants.copy_from(&other.constants);
+        self.inputs.copy_from(&other.inputs);
+        self.outputs.copy_from(&other.outputs);
+        self.names.copy_from(&other.names);
+        self.properties = other.properties;
     }
 
     /// Whether the program declares `property`.

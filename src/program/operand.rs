@@ -3,7 +3,7 @@
 use core::ops::Neg;
 
 use super::{Channel, Mask, Select, Swizzle};
-use crate::limits;
+use crate::{Error, ErrorKind, Span, limits};
 
 /// A register of a source program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -47,6 +47,11 @@ impl File {
     pub const CONSTS: Self = Self { name: "constant registers", limit: limits::REGISTERS };
     pub const INPUTS: Self = Self { name: "input registers", limit: limits::INTERFACE_REGISTERS };
     pub const OUTPUTS: Self = Self { name: "output registers", limit: limits::INTERFACE_REGISTERS };
+
+    /// The refusal of a program that needs one more.
+    pub fn exhausted(self, span: Span) -> Error {
+        ErrorKind::TooLarge { what: self.name, limit: self.limit }.at(span)
+    }
 }
 
 /// R500's inline constant: an unsigned float of seven bits.
@@ -281,6 +286,11 @@ impl TextureTarget {
             Self::D2 | Self::Rect | Self::D1Array => Mask::XY,
             Self::D3 | Self::Cube | Self::D2Array => Mask::XYZ,
         }
+    }
+
+    /// The position of a coordinate that a shadow lookup compares with the texel.
+    pub(crate) fn shadow_reference(self) -> Channel {
+        if self.coordinates() == Mask::XYZ { Channel::W } else { Channel::Z }
     }
 }
 

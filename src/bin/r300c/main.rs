@@ -1,9 +1,11 @@
 //! The `r300c` command.
 
 mod amdgpu;
+mod diagnostic;
 mod files;
+mod source;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -31,8 +33,8 @@ fn main() -> ExitCode {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
-        // There is nowhere left to report a failure of standard error itself.
-        let _ = writeln!(io::stderr(), "error: {error:#}");
+        let refusal = error.downcast::<diagnostic::Refusal>().unwrap_or_else(Into::into);
+        diagnostic::print(refusal.rendered());
         ExitCode::FAILURE
     })
 }

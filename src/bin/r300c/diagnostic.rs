@@ -1,0 +1,104 @@
+//! Errors and warnings with the file, line, column and an excerpt.
+
+use std::fmt;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use r300c::program::Warning;
+use r300c::{Error, Span};
+
+/// A file gets no more warnings than this, and then a count of the rest.
+const MOST_WARNINGS: usize = 10;
+
+/// The characters of a line that are quoted after the start of the fault.
+const EXCERPT_TAIL: usize = 200;
+
+/// Why a file was refused. It displays as one line, for records.
+#[derive(Debug)]
+pub struct Refusal {
+    summary: String,
+    rendered: String,
+}
+
+impl Refusal {
+    pub fn of(error: &Error, path: &Path, text: &str) -> Self {
+        Self { summary: error.to_string(), ..Self::at(error.kind().to_string(), error.span(), path, text) }
+    }
+
+    pub fn at(message: String, span: Span, path: &Path, text: &str) -> Self {
+        Self { rendered: render(Level::ERROR, &message, span, path, text), summary: message }
+    }
+
+    /// A refusal that has no place in a text.
+    pub fn plain(message: String) -> Self {
+        Self { rendered: finish(Group::with_title(Level::ERROR.primary_title(&message))), summary: message }
+    }
+
+    /// The whole message, ready for [`print`].
+    pub fn rendered(&self) -> &str {
+        &self.rendered
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self::plain(format!("{error:#}"))
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+pub fn warnings(warnings: &[Warning], path: &Path, text: &str) -> String {
+    let (shown, rest) = warnings.split_at(warnings.len().min(MOST_WARNINGS));
+    let mut all: String =
+        shown.iter().map(|it| render(Level::WARNING, &it.to_string(), it.span(), path, text)).collect();
+    if !rest.is_empty() {
+        all +=
+            &render(Level::WARNING, &format!("{} more not shown", rest.len()), Span::default(), path, text);
+    }
+    all
+}
+
+/// Writes to standard error, whose own failure there is nowhere to report.
+pub fn print(rendered: &str) {
+    let _ = io::stderr().write_all(rendered.as_bytes());
+}
+
+fn render(level: Level<'_>, message: &str, span: Span, path: &Path, text: &str) -> String {
+    let name = if path == Path::new("-") { "<stdin>".into() } else { printable(&path.to_string_lossy()) };
+    let title = level.primary_title(message);
+    let Some(number) = span.line() else { return finish(title.element(Origin::path(&name))) };
+    let column = span.column().saturating_sub(1);
+    let line = line(text, number);
+    let line = printable(&line[..byte_offset(line, column + EXCERPT_TAIL)]);
+    let fault = byte_offset(&line, column)..byte_offset(&line, column + span.length().max(1));
+    let excerpt = Snippet::source(&line).path(&name).line_start(number);
+    finish(title.element(excerpt.annotation(AnnotationKind::Primary.span(fault))))
+}
+
+fn finish(group: Group<'_>) -> String {
+    let colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group]) + "\n"
+}
+
+/// Lines end as the readers take them to: with LF, CRLF or CR.
+fn line(text: &str, number: usize) -> &str {
+    text.lines().flat_map(|line| line.split('\r')).nth(number - 1).unwrap_or("")
+}
+
+fn byte_offset(line: &str, characters: usize) -> usize {
+    line.char_indices().nth(characters).map_or(line.len(), |(offset, _)| offset)
+}
+
+/// Keeps the user's text from driving the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
+}
