@@ -8,6 +8,8 @@ use core::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::front::rc::Quoted;
+use crate::paired::Assembler;
 use crate::program::{Channel, Mask, StateConstant};
 use crate::shader::{ConstantSource, Input, RegisterWrite};
 use crate::{Error, Shader, Span, Target};
@@ -48,6 +50,34 @@ impl Record {
     /// At the first record that is malformed. Whether its words decode is not checked.
     pub fn parse_lines(text: &str) -> Result<Vec<Self>, Error> {
         serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>().map_err(json_error)
+    }
+
+    /// Assembles each program of a paired listing. One with no `source` line takes `source` as its path.
+    ///
+    /// # Errors
+    ///
+    /// At the first program that [`PairedProgram::parse`](crate::PairedProgram::parse) or
+    /// [`Shader::encode`] refuses.
+    pub fn assemble(listing: &str, source: &str) -> Result<Vec<Self>, Error> {
+        let mut assembler = Assembler::new(listing);
+        let mut records = Vec::new();
+        while records.is_empty() || !assembler.at_end() {
+            let (path, program) = assembler.program()?;
+            records.push(Self::compiled(path.unwrap_or_else(|| source.into()), Shader::encode(&program)?));
+        }
+        Ok(records)
+    }
+
+    /// The shader's listing under a `source` line, or a comment that says why there is none.
+    ///
+    /// # Errors
+    ///
+    /// If the shader cannot be [decoded](Shader::decode).
+    pub fn listing(&self) -> Result<String, Error> {
+        Ok(match &self.outcome {
+            Ok(shader) => format!("source = {}\n{}", Quoted(&self.source), shader.listing()?),
+            Err(reason) => format!("# {} was refused: {}\n", Quoted(&self.source), Quoted(reason)),
+        })
     }
 
     /// The program's path, as it was given.

@@ -5,9 +5,9 @@ use crate::Error;
 use crate::program::{Channel, Mask};
 
 /// The ways to name the four channels. One word keeps to one of them.
-pub(super) type Alphabets = &'static [&'static [u8; 4]];
+pub(crate) type Alphabets = &'static [&'static [u8; 4]];
 
-pub(super) const ANY_CASE: Alphabets = &[b"xyzw", b"XYZW"];
+pub(crate) const ANY_CASE: Alphabets = &[b"xyzw", b"XYZW"];
 
 /// The channels that `word` spells, if it keeps to one alphabet.
 pub(super) fn channels(word: &str, alphabets: Alphabets) -> Option<arrayvec::ArrayVec<Channel, 4>> {
@@ -18,7 +18,7 @@ pub(super) fn channels(word: &str, alphabets: Alphabets) -> Option<arrayvec::Arr
 }
 
 /// The letters after a destination's dot. There may be none.
-pub(super) fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Mask, Error> {
+pub(crate) fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Mask, Error> {
     let start = scanner.here();
     channels(scanner.word(), alphabets)
         .filter(|channels| channels.is_sorted_by(|a, b| a < b))
@@ -29,7 +29,7 @@ pub(super) fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Ma
 }
 
 /// One letter.
-pub(super) fn channel(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Channel, Error> {
+pub(crate) fn channel(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Channel, Error> {
     let Some(&[channel]) = channels(scanner.peek_word(), alphabets).as_deref() else {
         return Err(scanner.expected("one of `x`, `y`, `z` and `w`"));
     };

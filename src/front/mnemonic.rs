@@ -18,7 +18,7 @@ impl<'a> Mnemonic<'a> {
 }
 
 /// An ASCII `word` without `suffix` in either case, and whether it had it.
-pub(super) fn strip_suffix<'a>(word: &'a str, suffix: &str) -> (&'a str, bool) {
+pub(crate) fn strip_suffix<'a>(word: &'a str, suffix: &str) -> (&'a str, bool) {
     let (stem, end) = word.split_at(word.len().saturating_sub(suffix.len()));
     if end.eq_ignore_ascii_case(suffix) { (stem, true) } else { (word, false) }
 }

@@ -2,11 +2,11 @@
 //!
 //! [`Program::parse`] is enough for most uses. A [`Reader`] can also be told the format.
 
-mod letters;
-mod mnemonic;
-mod rc;
-mod scanner;
-mod suggest;
+pub(crate) mod letters;
+pub(crate) mod mnemonic;
+pub(crate) mod rc;
+pub(crate) mod scanner;
+pub(crate) mod suggest;
 
 use alloc::vec::Vec;
 use core::str::FromStr;

@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind, Span};
 
 /// What may stand between two tokens.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
+pub(crate) enum Layout {
     /// Spaces and a comment. A line break ends a statement.
     Lines,
     /// Line breaks too.
@@ -16,7 +16,7 @@ pub(super) enum Layout {
 
 /// Always rests at the start of a token, a significant line break or the end.
 #[derive(Clone, Copy)]
-pub(super) struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     text: &'a str,
     layout: Layout,
     at: usize,
@@ -318,6 +318,6 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 /// A word for a message, cut short if it is absurdly long.
-pub(super) fn quoted(word: &str) -> String {
+pub(crate) fn quoted(word: &str) -> String {
     format!("`{word:.48}{}`", if word.len() > 48 { "..." } else { "" })
 }

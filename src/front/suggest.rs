@@ -9,7 +9,7 @@ use super::scanner::quoted;
 const LONGEST: usize = 48;
 
 /// Says that `word` is no known `what`, and names the nearest candidate if one is close.
-pub(super) fn unknown<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn unknown<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let message = format!("unknown {what} {}", quoted(word));
     match nearest(word, candidates) {
         Some(nearest) => format!("{message}; did you mean `{nearest}`?"),

@@ -15,7 +15,7 @@ use alloc::vec::Vec;
 use arrayvec::ArrayVec;
 
 use self::field::{invalid, malformed};
-use crate::paired::PairedProgram;
+use crate::paired::{PairedInstruction, PairedProgram};
 use crate::shader::RegisterWrite;
 use crate::{Error, ErrorKind, Resource, Target};
 
@@ -38,6 +38,16 @@ pub(crate) fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<
     match program.target {
         Target::R300 | Target::R400 => r300::encode(program, writes_depth),
         Target::R500 => r500::encode(program, writes_depth),
+    }
+}
+
+/// Whether the chip can express one instruction, wherever it jumps to.
+pub(crate) fn check(target: Target, instruction: &PairedInstruction) -> Result<(), Error> {
+    match (target, instruction) {
+        (Target::R500, _) => r500::encode_instruction(instruction, usize::MAX).map(drop),
+        (_, PairedInstruction::Alu(pair)) => r300::encode_pair(pair, target).map(drop),
+        (_, PairedInstruction::Fetch(fetch)) => r300::encode_fetch(fetch, target).map(drop),
+        (_, PairedInstruction::Flow(_)) => Err(unsupported(target, "flow control")),
     }
 }
 

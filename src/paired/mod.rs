@@ -15,6 +15,8 @@ use alloc::vec::Vec;
 pub use alu::{Address, AluOp, Argument, Half, Pair, Slot};
 pub use fetch::{Coordinate, Fetch, FetchOp};
 pub use flow::{Counters, Flow, FlowOp};
+#[cfg(feature = "serde")]
+pub(crate) use listing::Assembler;
 pub(crate) use listing::Listing;
 #[allow(unused_imports)]
 pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle, native_swizzle_index};

@@ -1,6 +1,6 @@
 //! A compiled shader: its microcode, and what a driver must know to load it.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -164,6 +164,11 @@ impl Shader {
         self.decode_with_words().map(|decoded| decoded.program)
     }
 
+    pub(crate) fn listing(&self) -> Result<String, Error> {
+        let decoded = self.decode_with_words()?;
+        Ok(Listing { program: &decoded.program, words: &decoded.words }.to_string())
+    }
+
     fn decode_with_words(&self) -> Result<microcode::Decoded, Error> {
         let mut decoded = microcode::decode(self.target, &self.registers)?;
         let placement =
@@ -227,8 +232,8 @@ impl Shader {
 
 impl fmt::Display for Shader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.decode_with_words() {
-            Ok(decoded) => Listing { program: &decoded.program, words: &decoded.words }.fmt(f),
+        match self.listing() {
+            Ok(listing) => f.write_str(&listing),
             Err(error) => writeln!(f, "# cannot be decoded: {error}"),
         }
     }

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use pretty_assertions::assert_eq;
 use r300c::shader::RegisterWrite;
-use r300c::{Record, Shader};
+use r300c::{PairedProgram, Record, Shader};
 
 fn records() -> Vec<Record> {
     let files = env::var_os("MESA_RECORDS").expect("MESA_RECORDS should list files of Mesa's records");
@@ -43,5 +43,18 @@ fn decoding_then_encoding_gives_the_same_writes() {
     for_each_shader(|source, shader| {
         let program = shader.decode().unwrap_or_else(|error| panic!("{source}: {error}"));
         assert_eq!(Shader::encode(&program).unwrap().registers(), without_constants(shader), "{source}");
+    });
+}
+
+#[test]
+#[ignore = "needs Mesa's records"]
+fn disassembling_then_assembling_gives_the_same_shader() {
+    for_each_shader(|source, shader| {
+        let listing = shader.to_string();
+        let program =
+            PairedProgram::parse(&listing).unwrap_or_else(|error| panic!("{source}: {error}\n{listing}"));
+        assert_eq!(Shader::encode(&program).unwrap().registers(), without_constants(shader), "{source}");
+        assert_eq!(program.constants(), shader.constants(), "{source}");
+        assert_eq!(program.inputs(), shader.decode().unwrap().inputs(), "{source}");
     });
 }

@@ -55,8 +55,13 @@ fn constant(scanner: &mut Scanner<'_>) -> Result<Constant, Error> {
     if scanner.peek() == Some(b'{') {
         return scanner.vector(Scanner::float).map(Constant::Immediate);
     }
+    let state = state_constant(scanner)?.map(Constant::State);
+    state.ok_or_else(|| scanner.expected("four numbers in braces, a state constant or a name in quotes"))
+}
+
+pub(crate) fn state_constant(scanner: &mut Scanner<'_>) -> Result<Option<StateConstant>, Error> {
     let unit = |scanner: &mut Scanner<'_>| small_index(scanner, "texture units", limits::TEXTURE_UNITS);
-    Ok(Constant::State(if scanner.eat_keyword("texrect_factor") {
+    Ok(Some(if scanner.eat_keyword("texrect_factor") {
         StateConstant::TexrectFactor(unit(scanner)?)
     } else if scanner.eat_keyword("texscale_factor") {
         StateConstant::TexscaleFactor(unit(scanner)?)
@@ -65,7 +70,7 @@ fn constant(scanner: &mut Scanner<'_>) -> Result<Constant, Error> {
     } else if scanner.eat_keyword("viewport_offset") {
         StateConstant::ViewportOffset
     } else {
-        return Err(scanner.expected("four numbers in braces, a state constant or a name in quotes"));
+        return Ok(None);
     }))
 }
 
@@ -107,7 +112,7 @@ fn small_index(scanner: &mut Scanner<'_>, what: &'static str, limit: usize) -> R
 }
 
 /// Text in double quotes, with `\"`, `\\` and `\u{hex}`.
-fn name(scanner: &mut Scanner<'_>) -> Result<String, Error> {
+pub(crate) fn name(scanner: &mut Scanner<'_>) -> Result<String, Error> {
     let (name, length) = unquote(scanner.rest()).ok_or_else(|| {
         let message =
             r#"a name ends with `"` on the same line, and its escapes are `\"`, `\\` and `\u{hex}`"#;

@@ -6,6 +6,11 @@ mod operand;
 mod print;
 mod words;
 
+pub(crate) use declaration::{name, state_constant};
+#[cfg(feature = "serde")]
+pub(crate) use print::Quoted;
+pub(crate) use words::{TESTS, spelling};
+
 use super::scanner::{Layout, Scanner};
 use crate::{Error, Program};
 

@@ -12,7 +12,7 @@ pub(super) const TARGETS: &[(&str, TextureTarget)] = &[
     ("2D_ARRAY", TextureTarget::D2Array),
 ];
 
-pub(super) const TESTS: &[(&str, Test)] =
+pub(crate) const TESTS: &[(&str, Test)] =
     &[("==", Test::Zero), ("<", Test::Negative), (">=", Test::NotNegative), ("!=", Test::NotZero)];
 
 pub(super) const PROPERTIES: &[(&str, Property)] = &[
@@ -21,6 +21,6 @@ pub(super) const PROPERTIES: &[(&str, Property)] = &[
     ("raw_inputs", Property::RawInputs),
 ];
 
-pub(super) fn spelling<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
+pub(crate) fn spelling<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
     table.iter().find(|entry| entry.1 == value).map_or("", |entry| entry.0)
 }

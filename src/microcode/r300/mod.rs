@@ -9,3 +9,4 @@ mod layout;
 
 pub(super) use decode::decode;
 pub(super) use encode::encode;
+pub(super) use instruction::{encode_fetch, encode_pair};

@@ -36,16 +36,21 @@ pub fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<Registe
     let mut writes = Vec::with_capacity(setup.len() - usize::from(!has_flow) + WORDS * count + ending.len());
     writes.extend(setup.into_iter().filter(|write| has_flow || write.address != US_FC_INT_CONST_0));
     for (position, instruction) in program.instructions.iter().enumerate() {
-        let words = match instruction {
-            PairedInstruction::Alu(pair) => encode_pair(pair),
-            PairedInstruction::Fetch(fetch) => encode_fetch(fetch),
-            PairedInstruction::Flow(flow) => encode_flow(flow, count),
-        };
-        let words = words.map_err(|error| in_instruction(position, error))?;
+        let words =
+            encode_instruction(instruction, count).map_err(|error| in_instruction(position, error))?;
         writes.extend(words.map(|word| RegisterWrite::new(GA_US_VECTOR_DATA, word)));
     }
     writes.extend(ending);
     Ok(writes)
+}
+
+#[inline]
+pub fn encode_instruction(instruction: &PairedInstruction, count: usize) -> Result<[u32; WORDS], Error> {
+    match instruction {
+        PairedInstruction::Alu(pair) => encode_pair(pair),
+        PairedInstruction::Fetch(fetch) => encode_fetch(fetch),
+        PairedInstruction::Flow(flow) => encode_flow(flow, count),
+    }
 }
 
 /// A write of one field, whose value has been checked against the chip's limits.

@@ -5,4 +5,4 @@ mod encode;
 mod layout;
 
 pub(super) use decode::decode;
-pub(super) use encode::encode;
+pub(super) use encode::{encode, encode_instruction};

@@ -1,6 +1,38 @@
-//! The paired listing: a text that says all that a [`PairedProgram`](super::PairedProgram) holds.
+//! The paired listing: a text that says all that a [`PairedProgram`] holds.
 
+mod declaration;
 mod names;
+mod operation;
+mod parse;
 mod print;
 
+use core::str::FromStr;
+
+pub(crate) use parse::Assembler;
 pub(crate) use print::Listing;
+
+use crate::{Error, PairedProgram};
+
+impl PairedProgram {
+    /// Reads a paired listing, as `Display` writes it or as someone has paired by hand.
+    ///
+    /// Nothing is added or reordered: waits, `NOP` bits and fillers are the author's to write.
+    ///
+    /// # Errors
+    ///
+    /// If the text is malformed, or has an instruction that the chip cannot express.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let mut assembler = Assembler::new(text);
+        let (_, program) = assembler.program()?;
+        assembler.expect_end()?;
+        Ok(program)
+    }
+}
+
+impl FromStr for PairedProgram {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text)
+    }
+}

@@ -1,15 +1,11 @@
 //! The words of the listing, shared by the printer and the parser.
 
+pub(super) use crate::front::rc::{TESTS, spelling};
 use crate::paired::{AluOp, Counters, FetchOp, Flow, FlowOp, Slot};
-use crate::program::{Presubtract, Test};
+use crate::program::Presubtract;
 
 /// Each value of a type, with its spelling.
 pub(super) type Names<T> = [(&'static str, T)];
-
-/// The first spelling of `value`, or nothing if it has none.
-pub(super) fn name_of<T: PartialEq>(names: &Names<T>, value: T) -> &'static str {
-    names.iter().find(|(_, named)| *named == value).map_or("", |(name, _)| name)
-}
 
 pub(super) const ALU_OPS: &Names<AluOp> = &[
     ("MAD", AluOp::Mad),
@@ -52,9 +48,6 @@ pub(super) const PRESUBTRACTS: &Names<Presubtract> = &[
     ("(1 - src0)", Presubtract::Invert),
 ];
 
-pub(super) const TESTS: &Names<Test> =
-    &[("==", Test::Zero), ("<", Test::Negative), (">=", Test::NotNegative), ("!=", Test::NotZero)];
-
 pub(super) const CONDITIONS: &Names<u8> =
     &[("never", Flow::NEVER), ("false", Flow::IF_FALSE), ("true", Flow::IF_TRUE), ("always", Flow::ALWAYS)];
 
@@ -75,22 +68,32 @@ pub(super) const FLOW_PATTERNS: &Names<Flow> = &[
     ("CONT", Flow::escape(FlowOp::Continue, Flow::ALWAYS, 0)),
 ];
 
+/// The fields of a flow-control instruction that are set to `yes` or `no`.
+pub(super) fn flow_switches(flow: &mut Flow) -> [(&'static str, &mut bool); 4] {
+    [
+        ("any", &mut flow.jump_any),
+        ("swap", &mut flow.swaps_arms),
+        ("ignore_uncovered", &mut flow.ignores_uncovered),
+        ("alu_wait", &mut flow.waits_for_alu),
+    ]
+}
+
 impl AluOp {
     /// The name in a listing, such as `MAD`.
     pub fn name(self) -> &'static str {
-        name_of(ALU_OPS, self)
+        spelling(ALU_OPS, self)
     }
 }
 
 impl FetchOp {
     /// The name in a listing, such as `TXP`.
     pub fn name(self) -> &'static str {
-        name_of(FETCH_OPS, self)
+        spelling(FETCH_OPS, self)
     }
 }
 
 impl Slot {
     pub(crate) fn name(self) -> &'static str {
-        name_of(SLOTS, self)
+        spelling(SLOTS, self)
     }
 }

@@ -124,7 +124,7 @@ fn write_pair(f: &mut Formatter<'_>, pair: &Pair) -> fmt::Result {
                 None if half.presubtract == Presubtract::default() && !presubtracted.intersects(lanes) => {
                     continue;
                 }
-                None => &name_of(PRESUBTRACTS, half.presubtract),
+                None => &spelling(PRESUBTRACTS, half.presubtract),
             };
             write!(f, "{separator}{}.{lanes} = {source}", slot.name())?;
             separator = ", ";
@@ -163,7 +163,7 @@ fn write_operation(f: &mut Formatter<'_>, pair: &Pair, half: &Half, lanes: Mask)
     }
     flag(f, pair.writes_depth && lanes == Mask::W, "depth.w")?;
     if let Some((lane, test)) = pair.alu_result.filter(|&(lane, _)| lanes.contains(lane)) {
-        write!(f, " aluresult({lane} {} 0)", name_of(TESTS, test))?;
+        write!(f, " aluresult({lane} {} 0)", spelling(TESTS, test))?;
     }
     if !pair.results().intersects(lanes) {
         write!(f, " none.{lanes}")?;
@@ -184,7 +184,7 @@ fn write_operation(f: &mut Formatter<'_>, pair: &Pair, half: &Half, lanes: Mask)
         f.write_str(bar)?;
     }
     if let Some(disables) = half.disables_omod {
-        setting(f, true, "disable_omod", name_of(SWITCHES, disables))?;
+        setting(f, true, "disable_omod", spelling(SWITCHES, disables))?;
     }
     setting(f, half.write.is_empty() && half.idle_register != 0, "idle_temp", half.idle_register)?;
     setting(f, half.output.is_empty() && half.target != 0, "idle_color", half.target)
@@ -220,20 +220,17 @@ fn write_flow(f: &mut Formatter<'_>, flow: &Flow) -> fmt::Result {
     };
     let (name, usual) = FLOW_PATTERNS.iter().min_by_key(distance).unwrap_or(&FLOW_PATTERNS[0]);
     write!(f, "{name} -> {}", flow.target)?;
-    match name_of(CONDITIONS, flow.condition) {
-        "" => write!(f, " when={:#04x}", flow.condition)?,
+    match spelling(CONDITIONS, flow.condition) {
+        "" => write!(f, " when={}", flow.condition)?,
         name => setting(f, flow.condition != usual.condition, "when", name)?,
     }
-    setting(f, flow.on_stay != usual.on_stay, "on_stay", name_of(COUNTERS, flow.on_stay))?;
-    setting(f, flow.on_jump != usual.on_jump, "on_jump", name_of(COUNTERS, flow.on_jump))?;
+    setting(f, flow.on_stay != usual.on_stay, "on_stay", spelling(COUNTERS, flow.on_stay))?;
+    setting(f, flow.on_jump != usual.on_jump, "on_jump", spelling(COUNTERS, flow.on_jump))?;
     setting(f, flow.pop_count != usual.pop_count, "pop", flow.pop_count)?;
-    for (name, value, usual) in [
-        ("any", flow.jump_any, usual.jump_any),
-        ("swap", flow.swaps_arms, usual.swaps_arms),
-        ("ignore_uncovered", flow.ignores_uncovered, usual.ignores_uncovered),
-        ("alu_wait", flow.waits_for_alu, usual.waits_for_alu),
-    ] {
-        setting(f, value != usual, name, name_of(SWITCHES, value))?;
+    for ((name, value), (_, usual)) in
+        flow_switches(&mut { *flow }).into_iter().zip(flow_switches(&mut { *usual }))
+    {
+        setting(f, value != usual, name, spelling(SWITCHES, *value))?;
     }
     flag(f, flow.waits, "SEM_WAIT")
 }

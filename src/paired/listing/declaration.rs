@@ -1,0 +1,113 @@
+//! Reads the lines of a listing that are not instructions.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::names::SWITCHES;
+use super::operation::{one_of, optional_mask, register};
+use crate::front::letters::{self, ANY_CASE};
+use crate::front::rc;
+use crate::front::scanner::Scanner;
+use crate::paired::{ConstantSource, InputPlacement, PairedProgram};
+use crate::{Error, ErrorKind, Resource, Target, limits};
+
+pub(super) fn starts_program(scanner: &Scanner<'_>) -> bool {
+    ["source", "target"].iter().any(|keyword| assigns(&mut scanner.clone(), keyword))
+}
+
+/// Takes `keyword =` if that is next.
+fn assigns(scanner: &mut Scanner<'_>, keyword: &str) -> bool {
+    let mut ahead = *scanner;
+    let found = ahead.eat_keyword(keyword) && ahead.eat(b'=');
+    if found {
+        *scanner = ahead;
+    }
+    found
+}
+
+pub(super) fn source(scanner: &mut Scanner<'_>) -> Result<Option<String>, Error> {
+    if !assigns(scanner, "source") {
+        return Ok(None);
+    }
+    if scanner.peek() != Some(b'"') {
+        return Err(scanner.expected("a path in quotes"));
+    }
+    let path = rc::name(scanner)?;
+    scanner.end_line().map(|()| Some(path))
+}
+
+pub(super) fn target(scanner: &mut Scanner<'_>) -> Result<Target, Error> {
+    if !assigns(scanner, "target") {
+        return Err(scanner.expected("`target = r300`, `r400` or `r500` at the head of a paired listing"));
+    }
+    let target = scanner.peek_word().parse().map_err(|_| scanner.expected("`r300`, `r400` or `r500`"))?;
+    scanner.word();
+    scanner.eat(b';');
+    scanner.end_line().map(|()| target)
+}
+
+/// Reads a declaration if one is next, and says whether it did.
+pub(super) fn parse(
+    scanner: &mut Scanner<'_>,
+    program: &mut PairedProgram,
+    temporaries: &mut Option<u16>,
+) -> Result<bool, Error> {
+    let start = scanner.here();
+    let within_chip = |scanner: &Scanner<'_>, resource, need: usize| match program.target.limit(resource) {
+        Some(limit) if need > limit => {
+            Err(ErrorKind::Limit { resource, need, limit }.at(scanner.since(start)))
+        }
+        _ => Ok(()),
+    };
+    if assigns(scanner, "temporaries") {
+        let count = scanner.index("temporaries", limits::REGISTERS)?.max(1);
+        within_chip(scanner, Resource::Temporaries, count.into())?;
+        *temporaries = Some(count);
+    } else if assigns(scanner, "full_flow_control") {
+        program.full_flow_control = one_of(scanner, SWITCHES)?;
+    } else if assigns(scanner, "ieee_products") {
+        program.ieee_products = one_of(scanner, SWITCHES)?;
+    } else if assigns(scanner, "loop_rounds") {
+        program.loop_rounds = scanner.index("rounds", limits::LOOP_ROUNDS + 1)? as u8;
+    } else if scanner.eat_keyword("input") {
+        let input = scanner.subscript("inputs", limits::INTERFACE_REGISTERS)?;
+        if program.inputs.iter().any(|it| it.input == input) {
+            return Err(scanner.error(start, format!("input[{input}] is declared twice")));
+        }
+        scanner.expect(b'=')?;
+        let register = register(scanner, "temp")?;
+        within_chip(scanner, Resource::Temporaries, usize::from(register) + 1)?;
+        program.inputs.push(InputPlacement { input, register, channels: optional_mask(scanner)? });
+    } else if scanner.eat_keyword("const") {
+        let slot = usize::from(scanner.subscript("constants", limits::REGISTERS)?);
+        within_chip(scanner, Resource::Constants, slot + 1)?;
+        program.constants.resize(program.constants.len().max(slot + 1), Default::default());
+        if program.constants[slot] != [ConstantSource::Unused; 4] {
+            return Err(scanner.error(start, format!("const[{slot}] is declared twice")));
+        }
+        scanner.expect(b'=')?;
+        scanner.expect(b'{')?;
+        for channel in &mut program.constants[slot] {
+            *channel = constant_source(scanner)?;
+            scanner.eat(b',');
+        }
+        scanner.expect(b'}')?;
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+fn constant_source(scanner: &mut Scanner<'_>) -> Result<ConstantSource, Error> {
+    let channel =
+        |scanner: &mut Scanner<'_>| scanner.expect(b'.').and_then(|()| letters::channel(scanner, ANY_CASE));
+    if scanner.eat_keyword("_") {
+        Ok(ConstantSource::Unused)
+    } else if scanner.eat_keyword("uniform") {
+        Ok(ConstantSource::Uniform(scanner.subscript("constants", limits::REGISTERS)?, channel(scanner)?))
+    } else if let Some(state) = rc::state_constant(scanner)? {
+        Ok(ConstantSource::State(state, channel(scanner)?))
+    } else {
+        Ok(ConstantSource::Value(scanner.float()?.to_bits()))
+    }
+}

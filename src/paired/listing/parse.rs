@@ -1,0 +1,180 @@
+//! Reads a listing line by line, and resolves its labels.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::names::{ALU_OPS, FETCH_OPS, FLOW_PATTERNS, SLOTS};
+use super::{declaration, operation};
+use crate::front::scanner::{Layout, Scanner, quoted};
+use crate::front::suggest;
+use crate::paired::{Address, Pair, PairedInstruction, PairedProgram};
+use crate::program::{Mask, Swizzle};
+use crate::{Error, ErrorKind, Span, Usage, limits, microcode};
+
+/// Reads the programs of a listing, one after another.
+pub(crate) struct Assembler<'a> {
+    scanner: Scanner<'a>,
+}
+
+/// The instructions of one program, before its jumps have targets.
+#[derive(Default)]
+struct Body<'a> {
+    instructions: Vec<(PairedInstruction, Span)>,
+    labels: BTreeMap<&'a str, u16>,
+    jumps: Vec<(usize, &'a str, Span)>,
+    /// The lanes of the latest pair that a further line can still give an operation.
+    open_lanes: Mask,
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { scanner: Scanner::new(text, Layout::Lines) }
+    }
+
+    pub fn at_end(&mut self) -> bool {
+        while self.scanner.at_line_end() && !self.scanner.at_end() {
+            self.scanner.skip_line();
+        }
+        self.scanner.at_end()
+    }
+
+    pub fn expect_end(&mut self) -> Result<(), Error> {
+        if self.at_end() { Ok(()) } else { Err(self.scanner.expected("one program only")) }
+    }
+
+    /// The next program, and the path in its `source` line if it has one.
+    pub fn program(&mut self) -> Result<(Option<String>, PairedProgram), Error> {
+        self.at_end();
+        let source = declaration::source(&mut self.scanner)?;
+        self.at_end();
+        let start = self.scanner.here();
+        let mut program = PairedProgram::new(declaration::target(&mut self.scanner)?);
+        let mut temporaries = None;
+        let mut body = Body::default();
+        while !self.at_end() && !declaration::starts_program(&self.scanner) {
+            if !declaration::parse(&mut self.scanner, &mut program, &mut temporaries)? {
+                body.line(&mut self.scanner)?;
+            }
+            self.scanner.eat(b';');
+            self.scanner.end_line()?;
+        }
+        if body.instructions.is_empty() {
+            return Err(Error::invalid(start, "the program has no instructions"));
+        }
+        body.finish(&mut program)?;
+        program.temporaries = temporaries.unwrap_or_else(|| temporaries_needed(&program));
+        Ok((source, program))
+    }
+}
+
+fn temporaries_needed(program: &PairedProgram) -> u16 {
+    let usage = Usage::of_paired(program);
+    let inputs = program.inputs.iter().map(|input| input.register);
+    usage.temporaries().map(|(index, _)| index).chain(inputs).max().unwrap_or(0) + 1
+}
+
+impl<'a> Body<'a> {
+    fn line(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
+        self.label(scanner)?;
+        if scanner.at_line_end() {
+            return Ok(());
+        }
+        let start = scanner.here();
+        let mut open_lanes = Mask::NONE;
+        let instruction = if let Some(op) = scanner.eat_one_of(FETCH_OPS) {
+            PairedInstruction::Fetch(operation::fetch(scanner, op)?)
+        } else if let Some(pattern) = scanner.eat_one_of(FLOW_PATTERNS) {
+            scanner.expect(b'-')?;
+            scanner.expect(b'>')?;
+            let at = scanner.here();
+            self.jumps.push((self.instructions.len(), scanner.word(), scanner.since(at)));
+            PairedInstruction::Flow(operation::flow(scanner, pattern)?)
+        } else if scanner.eat_keyword("ALU") || scanner.clone().eat_one_of(SLOTS).is_some() {
+            open_lanes = Mask::XYZW;
+            PairedInstruction::Alu(operation::sources(scanner)?)
+        } else {
+            let unit = operation::unit(scanner).ok_or_else(|| unknown_operation(scanner, start))??;
+            open_lanes = if unit.lanes == Mask::XYZ { Mask::W } else { Mask::NONE };
+            if let Some((PairedInstruction::Alu(pair), _)) = self.instructions.last_mut()
+                && self.open_lanes.intersects(unit.lanes)
+            {
+                self.open_lanes = open_lanes;
+                return unit.join(pair);
+            }
+            let mut pair = Pair::default();
+            unit.join(&mut pair)?;
+            PairedInstruction::Alu(pair)
+        };
+        if self.instructions.len() == limits::INSTRUCTIONS {
+            return Err(ErrorKind::TooLarge { what: "instructions", limit: limits::INSTRUCTIONS }.at(start));
+        }
+        self.open_lanes = open_lanes;
+        self.instructions.push((instruction, scanner.since(start)));
+        Ok(())
+    }
+
+    fn label(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
+        let (start, mut ahead) = (scanner.here(), *scanner);
+        let label = ahead.word();
+        if !label.is_empty() && ahead.eat(b':') {
+            *scanner = ahead;
+            self.open_lanes = Mask::NONE;
+            if self.labels.insert(label, self.instructions.len() as u16).is_some() {
+                return Err(scanner.error(start, format!("the label {} is used twice", quoted(label))));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, program: &mut PairedProgram) -> Result<(), Error> {
+        for (position, label, span) in self.jumps {
+            let target = self.labels.get(label).filter(|&&it| usize::from(it) < self.instructions.len());
+            let message = || format!("no instruction has the label {}", quoted(label));
+            let target = *target.ok_or_else(|| Error::invalid(span, message()))?;
+            if let PairedInstruction::Flow(flow) = &mut self.instructions[position].0 {
+                flow.target = target;
+            }
+        }
+        for (instruction, span) in self.instructions {
+            microcode::check(program.target, &instruction).map_err(|error| error.kind().clone().at(span))?;
+            if let PairedInstruction::Alu(pair) = &instruction {
+                check_operands(pair).map_err(|message| Error::invalid(span, message))?;
+            }
+            program.instructions.push(instruction);
+        }
+        Ok(())
+    }
+}
+
+/// The encoder would fill these blanks with whatever is handy, which is not what the author meant.
+fn check_operands(pair: &Pair) -> Result<(), String> {
+    let mut outcome = Ok(());
+    pair.for_each_operand(|half, index, lanes| {
+        let swizzle: Swizzle = half.arguments[index].swizzle;
+        if lanes & swizzle.used() != lanes && !(half.op.is_derivative() && index != 1) {
+            outcome =
+                Err(format!("argument {} of {} has `_` in a lane that is read", index + 1, half.op.name()));
+        }
+    });
+    for ((name, slot), read) in SLOTS.iter().zip(pair.slots_read()).take(3) {
+        for (half, lanes) in [(&pair.rgb, Mask::XYZ), (&pair.alpha, Mask::W)] {
+            if read.intersects(lanes) && half.sources[*slot as usize] == Address::Unused {
+                outcome = Err(format!("`{name}.{lanes}` is read, but is given no register"));
+            }
+        }
+    }
+    outcome
+}
+
+fn unknown_operation(scanner: &mut Scanner<'_>, start: Span) -> Error {
+    let names = ALU_OPS.iter().map(|it| it.0).chain(FETCH_OPS.iter().map(|it| it.0));
+    match scanner.word() {
+        "" => scanner.expected("an instruction or a declaration"),
+        word => scanner.error(
+            start,
+            suggest::unknown("operation", word, names.chain(FLOW_PATTERNS.iter().map(|it| it.0))),
+        ),
+    }
+}
