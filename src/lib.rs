@@ -21,6 +21,7 @@ pub mod program;
 mod record;
 pub mod shader;
 pub mod state;
+pub mod sim;
 mod stats;
 mod target;
 

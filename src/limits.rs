@@ -29,3 +29,12 @@ pub const INPUT_COLORS: usize = 2;
 
 /// The interpolated texture coordinates.
 pub const TEXTURE_COORDINATES: usize = 8;
+
+/// Instructions that the simulator runs for one quad.
+pub const SIMULATED_STEPS: usize = 1 << 20;
+
+/// Texels in a simulated texture, with all its faces or slices: 2048 by 2048.
+pub const TEXELS: usize = 1 << 22;
+
+/// The width or height of a rendered picture.
+pub const PICTURE_SIDE: usize = 4096;
