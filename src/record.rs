@@ -12,7 +12,7 @@ use crate::front::rc::Quoted;
 use crate::paired::Assembler;
 use crate::program::{Channel, Mask, StateConstant};
 use crate::shader::{ConstantSource, Input, RegisterWrite};
-use crate::{Error, Shader, Span, Target};
+use crate::{Error, Resource, Shader, Span, Target};
 
 /// A compiled or refused program, in the format that `r300c compile --emit jsonl` writes.
 ///
@@ -195,6 +195,9 @@ impl TryFrom<Line> for Record {
         let outcome = match (line.error, line.registers, line.inputs, line.constants) {
             (Some(error), ..) => Err(error),
             (None, Some(registers), Some(inputs), Some(entries)) => {
+                if Some(entries.len()) > line.target.limit(Resource::Constants) {
+                    return Err("it has more constants than the chip");
+                }
                 let registers =
                     registers.into_iter().map(|(address, value)| RegisterWrite { address, value });
                 let inputs = inputs.into_iter().map(|InputEntry { input, register, mask }| Input {

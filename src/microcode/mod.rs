@@ -11,6 +11,7 @@ mod registers;
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::array;
 
 use arrayvec::ArrayVec;
 
@@ -59,6 +60,37 @@ pub(crate) fn decode(target: Target, writes: &[RegisterWrite]) -> Result<Decoded
         Target::R500 => r500::decode(writes, &mut decoded)?,
     }
     Ok(decoded)
+}
+
+/// One instruction by itself, from as many words as [`decode`] would find for it in extended mode.
+pub(crate) fn decode_one(target: Target, words: &[u32]) -> Result<PairedInstruction, Error> {
+    let word = |place: usize| words.get(place).copied().unwrap_or(0);
+    match (target, words) {
+        (Target::R500, _) => r500::decode_instruction(array::from_fn(word), 0, usize::MAX),
+        (_, &[only]) => r300::decode_fetch(only, target).map(PairedInstruction::Fetch),
+        _ => r300::decode_pair(array::from_fn(word), target).map(PairedInstruction::Alu),
+    }
+}
+
+/// Whether the register takes a stream of words, all at one address.
+pub(crate) fn is_data_port(address: u32) -> bool {
+    address == r500::GA_US_VECTOR_DATA
+}
+
+/// Whether two adjacent writes go in one packet. As in Mesa's streams, only arrays and the data port do.
+pub(crate) fn share_packet(target: Target, first: u32, second: u32) -> bool {
+    match target {
+        Target::R300 | Target::R400 => first >= r300::US_CODE_ADDR_0 && first.checked_add(4) == Some(second),
+        Target::R500 => is_data_port(first) && is_data_port(second),
+    }
+}
+
+/// The write that prepares for constants, if the chip needs one, and where their values then go.
+pub(crate) fn constant_store(target: Target) -> (Option<RegisterWrite>, u32) {
+    match target {
+        Target::R300 | Target::R400 => (None, r300::CONSTANTS),
+        Target::R500 => (Some(r500::SELECT_CONSTANTS), r500::GA_US_VECTOR_DATA),
+    }
 }
 
 #[inline]

@@ -23,7 +23,7 @@ pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle, native_swizzle_index};
 
 use crate::list::List;
 use crate::program::{Channel, Mask, StateConstant};
-use crate::{Target, limits};
+use crate::{Target, Usage, limits};
 
 /// One instruction of a paired program.
 ///
@@ -105,6 +105,26 @@ impl PairedProgram {
             ieee_products: false,
             loop_rounds: limits::LOOP_ROUNDS as u8,
         }
+    }
+
+    /// One more than the highest temporary that an instruction or an input uses.
+    pub(crate) fn temporaries_needed(&self) -> u16 {
+        let inputs = self.inputs.iter().map(|input| input.register);
+        Usage::of_paired(self).temporaries().map(|(index, _)| index).chain(inputs).max().unwrap_or(0) + 1
+    }
+
+    /// Whether it has a loop, or more `IF`s open at once than cards have been given in the partial mode.
+    pub(crate) fn needs_full_flow_control(&self) -> bool {
+        let mut depth = 0_usize;
+        self.instructions.iter().any(|instruction| {
+            let PairedInstruction::Flow(flow) = instruction else { return false };
+            match flow.on_stay {
+                Counters::Increment => depth += 1,
+                Counters::Decrement => depth = depth.saturating_sub(flow.pop_count.into()),
+                Counters::Keep => {}
+            }
+            flow.op != FlowOp::Jump || depth > 3
+        })
     }
 
     /// The chip that it is for.

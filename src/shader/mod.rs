@@ -1,8 +1,16 @@
 //! A compiled shader: its microcode, and what a driver must know to load it.
 
+mod constants;
+mod dump;
+mod fallback;
+mod packets;
+mod stored;
+
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
+
+pub use constants::{DrawValues, TextureSize, UploadError, float24};
 
 pub use crate::paired::ConstantSource;
 use crate::paired::{FetchOp, InputPlacement, Listing, PairedInstruction};

@@ -6,7 +6,9 @@ use crate::microcode::registers::{US_CONFIG, US_PIXSIZE};
 
 pub const US_CODE_BANK: u32 = 0x46b8;
 pub const US_CODE_EXT: u32 = 0x46bc;
+pub const US_CODE_ADDR_0: u32 = 0x4610;
 pub const US_TEX_INST: u32 = 0x4620;
+pub const CONSTANTS: u32 = 0x4c00;
 
 /// The arrays that hold an ALU instruction's words: `US_ALU_RGB_INST`, `US_ALU_RGB_ADDR`,
 /// `US_ALU_ALPHA_INST`, `US_ALU_ALPHA_ADDR` and, in extended mode only, `US_ALU_EXT_ADDR`.
@@ -31,7 +33,7 @@ pub mod control {
     pub const WORDS: usize = 8;
     /// In the order of loading: after the first two, `US_CODE_OFFSET`, and last the four `US_CODE_ADDR`.
     pub const ADDRESSES: [u32; WORDS] =
-        [US_CONFIG, US_PIXSIZE, 0x4608, US_CODE_EXT, 0x4610, 0x4614, 0x4618, 0x461c];
+        [US_CONFIG, US_PIXSIZE, 0x4608, US_CODE_EXT, US_CODE_ADDR_0, 0x4614, 0x4618, 0x461c];
 
     pub const LAST_NODE: Field = bits(0, 1, 0);
     pub const STARTS_WITH_FETCHES: Field = bit(0, 3);

@@ -9,4 +9,5 @@ mod layout;
 
 pub(super) use decode::decode;
 pub(super) use encode::encode;
-pub(super) use instruction::{encode_fetch, encode_pair};
+pub(super) use instruction::{decode_fetch, decode_pair, encode_fetch, encode_pair};
+pub(super) use layout::{CONSTANTS, US_CODE_ADDR_0};

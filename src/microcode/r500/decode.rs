@@ -66,7 +66,11 @@ fn instruction_memory(writes: &[RegisterWrite]) -> Vec<Option<u32>> {
 }
 
 /// Jumps count from the code offset, where the program's `first` instruction need not be.
-fn decode_instruction(found: [u32; WORDS], first: usize, count: usize) -> Result<PairedInstruction, Error> {
+pub fn decode_instruction(
+    found: [u32; WORDS],
+    first: usize,
+    count: usize,
+) -> Result<PairedInstruction, Error> {
     let words = Words::new(found);
     match words.get(TYPE) {
         TYPE_FETCH => {

@@ -4,6 +4,7 @@ use crate::microcode::alu::Unit;
 use crate::microcode::field::{Codes, Field, bit, bits};
 use crate::paired::{Counters, FetchOp, FlowOp};
 use crate::program::Test;
+use crate::shader::RegisterWrite;
 
 pub const GA_US_VECTOR_INDEX: u32 = 0x4250;
 pub const GA_US_VECTOR_DATA: u32 = 0x4254;
@@ -12,6 +13,9 @@ pub const US_CODE_ADDR: u32 = 0x4630;
 pub const US_CODE_RANGE: u32 = 0x4634;
 pub const US_CODE_OFFSET: u32 = 0x4638;
 pub const US_FC_INT_CONST_0: u32 = 0x4c00;
+
+pub const SELECT_CONSTANTS: RegisterWrite =
+    RegisterWrite::new(GA_US_VECTOR_INDEX, control::VECTOR_IS_CONSTANT.place(1));
 
 /// The words of one instruction.
 pub const WORDS: usize = 6;

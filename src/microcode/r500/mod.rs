@@ -4,5 +4,6 @@ mod decode;
 mod encode;
 mod layout;
 
-pub(super) use decode::decode;
+pub(super) use decode::{decode, decode_instruction};
 pub(super) use encode::{encode, encode_instruction};
+pub(super) use layout::{GA_US_VECTOR_DATA, SELECT_CONSTANTS};

@@ -11,6 +11,13 @@ use crate::front::scanner::Scanner;
 use crate::paired::{ConstantSource, InputPlacement, PairedProgram};
 use crate::{Error, ErrorKind, Resource, Target, limits};
 
+/// What is worked out from the instructions unless the listing states it.
+#[derive(Default)]
+pub(super) struct Stated {
+    pub temporaries: Option<u16>,
+    pub full_flow_control: Option<bool>,
+}
+
 pub(super) fn starts_program(scanner: &Scanner<'_>) -> bool {
     ["source", "target"].iter().any(|keyword| assigns(&mut scanner.clone(), keyword))
 }
@@ -50,7 +57,7 @@ pub(super) fn target(scanner: &mut Scanner<'_>) -> Result<Target, Error> {
 pub(super) fn parse(
     scanner: &mut Scanner<'_>,
     program: &mut PairedProgram,
-    temporaries: &mut Option<u16>,
+    stated: &mut Stated,
 ) -> Result<bool, Error> {
     let start = scanner.here();
     let within_chip = |scanner: &Scanner<'_>, resource, need: usize| match program.target.limit(resource) {
@@ -62,9 +69,9 @@ pub(super) fn parse(
     if assigns(scanner, "temporaries") {
         let count = scanner.index("temporaries", limits::REGISTERS)?.max(1);
         within_chip(scanner, Resource::Temporaries, count.into())?;
-        *temporaries = Some(count);
+        stated.temporaries = Some(count);
     } else if assigns(scanner, "full_flow_control") {
-        program.full_flow_control = one_of(scanner, SWITCHES)?;
+        stated.full_flow_control = Some(one_of(scanner, SWITCHES)?);
     } else if assigns(scanner, "ieee_products") {
         program.ieee_products = one_of(scanner, SWITCHES)?;
     } else if assigns(scanner, "loop_rounds") {

@@ -11,7 +11,7 @@ use crate::front::scanner::{Layout, Scanner, quoted};
 use crate::front::suggest;
 use crate::paired::{Address, Pair, PairedInstruction, PairedProgram};
 use crate::program::{Mask, Swizzle};
-use crate::{Error, ErrorKind, Span, Usage, limits, microcode};
+use crate::{Error, ErrorKind, Span, limits, microcode};
 
 /// Reads the programs of a listing, one after another.
 pub(crate) struct Assembler<'a> {
@@ -51,10 +51,10 @@ impl<'a> Assembler<'a> {
         self.at_end();
         let start = self.scanner.here();
         let mut program = PairedProgram::new(declaration::target(&mut self.scanner)?);
-        let mut temporaries = None;
+        let mut stated = declaration::Stated::default();
         let mut body = Body::default();
         while !self.at_end() && !declaration::starts_program(&self.scanner) {
-            if !declaration::parse(&mut self.scanner, &mut program, &mut temporaries)? {
+            if !declaration::parse(&mut self.scanner, &mut program, &mut stated)? {
                 body.line(&mut self.scanner)?;
             }
             self.scanner.eat(b';');
@@ -64,15 +64,11 @@ impl<'a> Assembler<'a> {
             return Err(Error::invalid(start, "the program has no instructions"));
         }
         body.finish(&mut program)?;
-        program.temporaries = temporaries.unwrap_or_else(|| temporaries_needed(&program));
+        program.temporaries = stated.temporaries.unwrap_or_else(|| program.temporaries_needed());
+        program.full_flow_control =
+            stated.full_flow_control.unwrap_or_else(|| program.needs_full_flow_control());
         Ok((source, program))
     }
-}
-
-fn temporaries_needed(program: &PairedProgram) -> u16 {
-    let usage = Usage::of_paired(program);
-    let inputs = program.inputs.iter().map(|input| input.register);
-    usage.temporaries().map(|(index, _)| index).chain(inputs).max().unwrap_or(0) + 1
 }
 
 impl<'a> Body<'a> {

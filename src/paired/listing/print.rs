@@ -43,8 +43,8 @@ impl Display for Listing<'_> {
 fn declarations(f: &mut Formatter<'_>, program: &PairedProgram) -> fmt::Result {
     let usual = PairedProgram::new(program.target);
     writeln!(f, "target = {}\ntemporaries = {}", program.target, program.temporaries)?;
-    if program.full_flow_control {
-        writeln!(f, "full_flow_control = yes")?;
+    if program.full_flow_control || program.needs_full_flow_control() {
+        writeln!(f, "full_flow_control = {}", spelling(SWITCHES, program.full_flow_control))?;
     }
     if program.ieee_products {
         writeln!(f, "ieee_products = yes")?;
