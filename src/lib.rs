@@ -20,8 +20,8 @@ pub mod program;
 #[cfg(feature = "serde")]
 mod record;
 pub mod shader;
-pub mod state;
 pub mod sim;
+pub mod state;
 mod stats;
 mod target;
 

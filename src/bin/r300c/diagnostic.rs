@@ -102,3 +102,11 @@ fn byte_offset(line: &str, characters: usize) -> usize {
 fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
+
+/// A path on one line, with nothing in it that drives a terminal.
+pub fn label(path: impl AsRef<Path>) -> String {
+    let escape = |letter: char| {
+        if letter.is_control() { letter.escape_default().collect() } else { String::from(letter) }
+    };
+    path.as_ref().to_string_lossy().chars().map(escape).collect()
+}

@@ -1,8 +1,12 @@
 //! The `r300c` command.
 
 mod amdgpu;
+mod asm;
 mod diagnostic;
+mod disasm;
+mod emit;
 mod files;
+mod report;
 mod source;
 
 use std::io;
@@ -20,22 +24,37 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compare two sets of records: totals, helped, hurt, gained and lost
+    Report(report::Args),
+    /// List the instructions in records or in a driver's dump
+    Disasm(disasm::Args),
+    /// Assemble paired listings
+    Asm(asm::Args),
     /// Optimise the parameter exports of AMDGPU vertex shaders in LLVM IR
     Amdgpu(amdgpu::Args),
 }
 
+/// A mistake in the arguments that the parser cannot see. The exit status is 2, as for those that it can.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongUsage(String);
+
 fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Cli::parse().command {
+        Command::Report(args) => report::run(args),
+        Command::Disasm(args) => disasm::run(args),
+        Command::Asm(args) => asm::run(args),
         Command::Amdgpu(args) => amdgpu::run(args),
     };
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
+        let status = if error.is::<WrongUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE };
         let refusal = error.downcast::<diagnostic::Refusal>().unwrap_or_else(Into::into);
         diagnostic::print(refusal.rendered());
-        ExitCode::FAILURE
+        status
     })
 }
 
