@@ -24,6 +24,7 @@ pub mod sim;
 pub mod state;
 mod stats;
 mod target;
+pub mod verify;
 
 pub use error::{Error, ErrorKind, Span};
 pub use paired::PairedProgram;

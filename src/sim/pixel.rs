@@ -25,7 +25,7 @@ impl Pixel {
         let known =
             |lanes: [N; 4]| if contains(outcome.lost, pixel) { f32::NAN } else { value(lanes[pixel]) as f32 };
         let color =
-            |target: usize| (results.colors[target] && !is_killed).then(|| outcome.colors[target].map(known));
+            |target: usize| (!results.colors[target].is_empty() && !is_killed).then(|| outcome.colors[target].map(known));
         Self {
             colors: array::from_fn(color),
             depth: (results.depth && !is_killed).then(|| known(outcome.depth)),

@@ -5,7 +5,7 @@ use core::array;
 use super::number::Number;
 use crate::Span;
 use crate::limits::COLOR_TARGETS;
-use crate::program::StateConstant;
+use crate::program::{Mask, StateConstant};
 
 /// One channel at the top left, top right, bottom left and bottom right pixels.
 pub(crate) type Lanes<N> = [N; 4];
@@ -156,6 +156,6 @@ impl<N: Number> Outcome<N> {
 /// The results that some instruction of a program writes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Results {
-    pub colors: [bool; COLOR_TARGETS],
+    pub colors: [Mask; COLOR_TARGETS],
     pub depth: bool,
 }

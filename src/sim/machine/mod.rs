@@ -74,7 +74,7 @@ impl Machine {
             if let PairedInstruction::Alu(pair) = instruction {
                 results.depth |= pair.writes_depth;
                 for half in [&pair.rgb, &pair.alpha].into_iter().filter(|half| !half.output.is_empty()) {
-                    results.colors[usize::from(half.target)] = true;
+                    results.colors[usize::from(half.target)] |= half.output;
                 }
             }
         }

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 pub(crate) use run::Run;
 
 use super::quad::Results;
-use crate::program::{Constant, Instruction, Opcode, OutputBinding, Register, Shape};
+use crate::program::{Constant, Instruction, Mask, Opcode, OutputBinding, Register, Shape};
 use crate::{Error, Program};
 
 /// A program whose registers are numbered densely and whose flow control is matched up.
@@ -85,12 +85,10 @@ impl Interpreter {
         let mut results = Results::default();
         for &(register, binding) in &self.outputs {
             let writes = self.code.iter().filter(|operation| operation.destination == register);
-            let mut channels = writes.flat_map(|operation| operation.instruction.destination.mask);
+            let written = writes.fold(Mask::NONE, |all, operation| all | operation.instruction.destination.mask);
             match binding {
-                OutputBinding::Color(target) => {
-                    results.colors[usize::from(target)] |= channels.next().is_some()
-                }
-                OutputBinding::Depth(depth) => results.depth |= channels.any(|channel| channel == depth),
+                OutputBinding::Color(target) => results.colors[usize::from(target)] = written,
+                OutputBinding::Depth(channel) => results.depth = written.contains(channel),
             }
         }
         results
