@@ -24,8 +24,9 @@ impl Pixel {
         let is_killed = contains(outcome.killed, pixel);
         let known =
             |lanes: [N; 4]| if contains(outcome.lost, pixel) { f32::NAN } else { value(lanes[pixel]) as f32 };
-        let color =
-            |target: usize| (!results.colors[target].is_empty() && !is_killed).then(|| outcome.colors[target].map(known));
+        let color = |target: usize| {
+            (!results.colors[target].is_empty() && !is_killed).then(|| outcome.colors[target].map(known))
+        };
         Self {
             colors: array::from_fn(color),
             depth: (results.depth && !is_killed).then(|| known(outcome.depth)),

@@ -33,7 +33,8 @@ impl Ball {
     #[inline]
     pub fn result(value: f64, inherited: f64, size: f64) -> Self {
         let is_short = value.to_bits() << (12 + 16) == 0 && (value == 0.0 || value.abs() > 1.0 / HUGE);
-        let radius = if inherited == 0.0 && is_short { 0.0 } else { inherited + ROUNDING * size + 1.0 / HUGE };
+        let radius =
+            if inherited == 0.0 && is_short { 0.0 } else { inherited + ROUNDING * size + 1.0 / HUGE };
         if value.abs() + radius < HUGE { Self { value, radius } } else { Self::UNDEFINED }
     }
 
@@ -114,7 +115,11 @@ impl Number for Ball {
 
     fn floor(self) -> Self {
         let whole = libm::floor(self.value - self.radius);
-        if self.value + self.radius < whole + 1.0 { Self::result(whole, 0.0, whole.abs()) } else { Self::UNDEFINED }
+        if self.value + self.radius < whole + 1.0 {
+            Self::result(whole, 0.0, whole.abs())
+        } else {
+            Self::UNDEFINED
+        }
     }
 
     fn reciprocal(self) -> Self {
@@ -132,7 +137,8 @@ impl Number for Ball {
             return Self::ZERO;
         }
         let value = libm::exp2(self.value);
-        let inherited = if self.radius < 1.0 { value * self.radius } else { libm::exp2(self.value + self.radius) };
+        let inherited =
+            if self.radius < 1.0 { value * self.radius } else { libm::exp2(self.value + self.radius) };
         Self::result(value, inherited + if value == 0.0 { 1.0 / HUGE } else { 0.0 }, value)
     }
 

@@ -11,6 +11,7 @@ mod reference;
 mod shrink;
 mod trial;
 
+use alloc::borrow::Cow;
 use core::ops::AddAssign;
 
 pub use failure::{Failure, Mismatch};
@@ -18,7 +19,8 @@ pub use generate::Generator;
 use reference::Reference;
 pub use shrink::shrink;
 
-use crate::{Program, Shader};
+use crate::state::StateKey;
+use crate::{Program, Shader, Target};
 
 /// How many quads to compare on, and which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +62,17 @@ impl Verifier {
     ///
     /// At the first broken rule or the first pixel that differs.
     pub fn compare(self, program: &Program, shader: &Shader) -> Result<Evidence, Failure> {
-        Reference::new(program, shader.target(), self)?.check_shader(shader)
+        let source = lowered(program, &StateKey::new(), shader.target())?;
+        Reference::new(&source, shader.target(), self)?.check_shader(shader)
     }
+}
+
+/// The program that reads the same inputs and textures as its microcode does.
+fn lowered<'a>(program: &'a Program, key: &StateKey, target: Target) -> Result<Cow<'a, Program>, Failure> {
+    if *key == StateKey::new() && program.inputs.is_empty() {
+        return Ok(Cow::Borrowed(program));
+    }
+    key.lower(program, target).map(Cow::Owned).map_err(Failure::Source)
 }
 
 /// The pixels on which two programs were found to agree.

@@ -68,7 +68,8 @@ impl<'a> Reference<'a> {
 
     /// A write that the source lacks would overwrite a buffer, whatever its value. Colour 0 is always written.
     fn check_results(&self, found: Results) -> Result<(), Error> {
-        let is_extra = |&target: &usize| self.results.colors[target].is_empty() && !found.colors[target].is_empty();
+        let is_extra =
+            |&target: &usize| self.results.colors[target].is_empty() && !found.colors[target].is_empty();
         let extra = match (1..found.colors.len()).find(is_extra) {
             Some(target) => format!("color[{target}]"),
             None if found.depth && !self.results.depth => "depth".into(),
@@ -88,7 +89,9 @@ impl<'a> Reference<'a> {
                 let mut run = machine::Run::new(&machine);
                 // Far more than any translation needs, so that only a wrong loop runs into it.
                 let allowance = |source_steps: usize| 64 * source_steps + 8 * machine.code.len();
-                self.check_with(machine.results(), |trial, steps| run.quad(trial, allowance(steps), |_, _, _| {}).cloned())
+                self.check_with(machine.results(), |trial, steps| {
+                    run.quad(trial, allowance(steps), |_, _, _| {}).cloned()
+                })
             }
         }
     }
@@ -147,7 +150,9 @@ impl<'a> Reference<'a> {
         }
 
         let colors = self.results.colors.iter().enumerate().flat_map(|(target, mask)| {
-            mask.iter().map(move |c| (Some((target, c)), expected.colors[target][c][pixel], found.colors[target][c][pixel]))
+            mask.iter().map(move |c| {
+                (Some((target, c)), expected.colors[target][c][pixel], found.colors[target][c][pixel])
+            })
         });
         let depth = self.results.depth.then(|| (None, expected.depth[pixel], found.depth[pixel]));
         let (mut is_stable, mut is_exact) = (true, true);
@@ -171,10 +176,13 @@ impl<'a> Reference<'a> {
     /// The inputs and draw-time constants that the source names.
     fn operands(&self, world: &impl World<f64>, pixel: usize) -> Vec<(Register, [f32; 4])> {
         let sources = self.program.instructions().iter().flat_map(|instruction| instruction.sources());
-        let registers = sources.flat_map(|source| [Some(source.register), source.presubtract.map(|(_, second)| second)]);
+        let registers =
+            sources.flat_map(|source| [Some(source.register), source.presubtract.map(|(_, second)| second)]);
         let value = |register| match register {
             Register::Input(index) => Some((register, world.input(index)[pixel])),
-            Register::Const(index) if self.program.constant(index).is_none() => Some((register, world.uniform(index))),
+            Register::Const(index) if self.program.constant(index).is_none() => {
+                Some((register, world.uniform(index)))
+            }
             _ => None,
         };
         registers.flatten().collect::<BTreeSet<_>>().into_iter().filter_map(value).collect()
@@ -185,5 +193,9 @@ fn describe(place: Option<(usize, Channel)>, expected: Ball, found: f64) -> Stri
     let place = place.map_or("depth".into(), |(target, channel)| format!("color[{target}].{channel}"));
     let (error, radius) = (found - expected.value, expected.radius);
     let [found, expected] = [found, expected.value].map(|value| [value as f32]);
-    format!("{place} is {}, not {} (off by {error:.1e}; {radius:.1e} is allowed)", Numbers(&found), Numbers(&expected))
+    format!(
+        "{place} is {}, not {} (off by {error:.1e}; {radius:.1e} is allowed)",
+        Numbers(&found),
+        Numbers(&expected)
+    )
 }

@@ -61,7 +61,9 @@ impl<F: FnMut(&Program) -> bool> Shrinker<F> {
             let Some((middle, end)) = block_at(&self.code(), start) else { continue };
             for kept in [0..0, start + 1..middle, middle + 1..end] {
                 let is_kept = |at: &usize| !(start..=end).contains(at) || kept.contains(at);
-                if self.offer_edit(|code| *code = (0..code.len()).filter(is_kept).map(|at| code[at].clone()).collect()) {
+                if self.offer_edit(|code| {
+                    *code = (0..code.len()).filter(is_kept).map(|at| code[at].clone()).collect()
+                }) {
                     break;
                 }
             }
@@ -72,7 +74,10 @@ impl<F: FnMut(&Program) -> bool> Shrinker<F> {
     fn simplify(&mut self) -> bool {
         let mut has_changed = false;
         for at in 0..self.len() {
-            while simpler(&self.code()[at]).into_iter().any(|simpler| self.offer_edit(|code| code[at] = simpler)) {
+            while simpler(&self.code()[at])
+                .into_iter()
+                .any(|simpler| self.offer_edit(|code| code[at] = simpler))
+            {
                 has_changed = true;
             }
         }
@@ -82,7 +87,8 @@ impl<F: FnMut(&Program) -> bool> Shrinker<F> {
     fn drop_unused_constants(&mut self) {
         let mut constants = Table::default();
         for source in self.best.instructions().iter().flat_map(Instruction::sources) {
-            for register in [source.register, source.presubtract.map_or(Register::None, |(_, second)| second)] {
+            for register in [source.register, source.presubtract.map_or(Register::None, |(_, second)| second)]
+            {
                 if let Register::Const(index) = register
                     && let Some(constant) = self.best.constant(index)
                 {

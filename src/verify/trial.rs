@@ -85,7 +85,8 @@ impl<'a> Trial<'a> {
     pub fn new(setting: &'a Setting, seed: u64, number: usize) -> Self {
         let seed = scramble(scramble(seed).wrapping_add(number as u64));
         let style = STYLES[number % STYLES.len()];
-        let mut trial = Self { setting, seed, style, is_coherent: false, is_mipmapped: false, garbage: [0.0; 8] };
+        let mut trial =
+            Self { setting, seed, style, is_coherent: false, is_mipmapped: false, garbage: [0.0; 8] };
         let layout = trial.bits(Purpose::Layout, 0) % 8;
         (trial.is_coherent, trial.is_mipmapped) = (layout < 3, layout % 3 == 0);
         trial.garbage = core::array::from_fn(|index| match trial.bits(Purpose::Garbage, index) {
@@ -109,10 +110,14 @@ impl<'a> Trial<'a> {
             Style::Quarters => (choice % 17) as f32 / 4.0 - 2.0,
             Style::Unit => unit,
             Style::Signed | Style::Mixed => 4.0 * unit - 2.0,
-            Style::Wide => libm::ldexpf(if choice % 4 == 0 { -1.0 - unit } else { 1.0 + unit }, (choice / 4 % 15) as i32 - 7),
+            Style::Wide => libm::ldexpf(
+                if choice % 4 == 0 { -1.0 - unit } else { 1.0 + unit },
+                (choice / 4 % 15) as i32 - 7,
+            ),
             Style::Landmarks => {
                 let landmarks = &self.setting.landmarks;
-                landmarks[choice / 8 % landmarks.len()] * [1.0, 1.0, 1.0, -1.0, -1.0, 0.5, 1.25, 2.0 * unit][choice % 8]
+                landmarks[choice / 8 % landmarks.len()]
+                    * [1.0, 1.0, 1.0, -1.0, -1.0, 0.5, 1.25, 2.0 * unit][choice % 8]
             }
         }
     }
@@ -137,7 +142,9 @@ impl<'a> Trial<'a> {
             gradients.iter().flatten().for_each(|gradient| add(gradient[axis]));
         }
         let (scale, offset) = if self.style == Style::Unit { (1.0, 0.0) } else { (2.0, -0.5) };
-        each(|channel| offset + scale * (phases[channel] - 2.0 * libm::floor(phases[channel] / 2.0) - 1.0).abs())
+        each(|channel| {
+            offset + scale * (phases[channel] - 2.0 * libm::floor(phases[channel] / 2.0) - 1.0).abs()
+        })
     }
 }
 
@@ -165,9 +172,11 @@ impl Sampled for Ball {
     fn sample(trial: &Trial<'_>, unit: u8, probe: &Probe<Self>) -> [Self; 4] {
         let centre = |[s, t, r]: [Self; 3]| [s.value, t.value, r.value];
         let gradients = probe.gradients.map(|[x, y]| [centre(x), centre(y)]);
-        let texel = trial.texel(unit, &Probe { position: centre(probe.position), gradients, level: probe.level.value });
+        let texel = trial
+            .texel(unit, &Probe { position: centre(probe.position), gradients, level: probe.level.value });
         let gradients = probe.gradients.iter().filter(|_| trial.is_mipmapped).flatten().flatten();
-        let doubt: f64 = probe.position.iter().chain(gradients).chain([&probe.level]).map(|ball| ball.radius).sum();
+        let doubt: f64 =
+            probe.position.iter().chain(gradients).chain([&probe.level]).map(|ball| ball.radius).sum();
         each(|channel| Self::result(texel[channel], STEEPEST * doubt, 1.0))
     }
 }

@@ -8,6 +8,7 @@ mod emit;
 mod files;
 mod report;
 mod source;
+mod verify;
 
 use std::io;
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Command {
     Asm(asm::Args),
     /// Optimise the parameter exports of AMDGPU vertex shaders in LLVM IR
     Amdgpu(amdgpu::Args),
+    /// Check that microcode computes what its source says
+    Verify(verify::Args),
 }
 
 /// A mistake in the arguments that the parser cannot see. The exit status is 2, as for those that it can.
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Command::Disasm(args) => disasm::run(args),
         Command::Asm(args) => asm::run(args),
         Command::Amdgpu(args) => amdgpu::run(args),
+        Command::Verify(args) => verify::run(args),
     };
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {

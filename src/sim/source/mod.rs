@@ -85,7 +85,8 @@ impl Interpreter {
         let mut results = Results::default();
         for &(register, binding) in &self.outputs {
             let writes = self.code.iter().filter(|operation| operation.destination == register);
-            let written = writes.fold(Mask::NONE, |all, operation| all | operation.instruction.destination.mask);
+            let written =
+                writes.fold(Mask::NONE, |all, operation| all | operation.instruction.destination.mask);
             match binding {
                 OutputBinding::Color(target) => results.colors[usize::from(target)] = written,
                 OutputBinding::Depth(channel) => results.depth = written.contains(channel),

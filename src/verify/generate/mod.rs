@@ -97,7 +97,9 @@ impl<'a> Writer<'a> {
             inputs: if dice.one_in(12) { 10 } else { dice.between(1, 4) as u16 },
             uniforms: dice.between(1, 4) as u16,
             outputs: dice.pick(&[1, 1, 2, 2, 3, 4]),
-            textures: core::array::from_fn(|_| dice.pick(&[D2, D2, D2, D2, D2, D1, D3, Cube, Rect, D1Array, D2Array])),
+            textures: core::array::from_fn(|_| {
+                dice.pick(&[D2, D2, D2, D2, D2, D1, D3, Cube, Rect, D1Array, D2Array])
+            }),
             budget: 0,
             copies: 1,
             branches: 0,
@@ -153,7 +155,8 @@ impl<'a> Writer<'a> {
 
     fn output_leftovers(&mut self, destination: Destination) {
         let mut sources = Vec::new();
-        while let Some(index) = self.temporaries.iter().rposition(|it| it.is_unread && !it.defined.is_empty()) {
+        while let Some(index) = self.temporaries.iter().rposition(|it| it.is_unread && !it.defined.is_empty())
+        {
             sources.push(self.read_temporary(index as u16));
             if sources.len() == 3 || self.dice.one_in(if self.outputs > 2 { 2 } else { 5 }) {
                 break;
@@ -174,7 +177,8 @@ impl<'a> Writer<'a> {
     fn push(&mut self, instruction: Instruction) -> Source {
         let Destination { register, mask } = instruction.destination;
         if let Register::Temp(index) = register {
-            let behind = instruction.sources().iter().map(|&source| self.indirections(source)).max().unwrap_or(0);
+            let behind =
+                instruction.sources().iter().map(|&source| self.indirections(source)).max().unwrap_or(0);
             let temporary = &mut self.temporaries[usize::from(index)];
             temporary.defined |= mask;
             temporary.is_unread = !temporary.is_counter;

@@ -13,7 +13,8 @@ const COMMON: [Opcode; 12] = {
     [Mov, Add, Add, Mul, Mul, Mul, Mad, Mad, Dp3, Cmp, Min, Max]
 };
 
-const COMPARISONS: [Opcode; 6] = [Opcode::Slt, Opcode::Sge, Opcode::Sgt, Opcode::Sle, Opcode::Seq, Opcode::Sne];
+const COMPARISONS: [Opcode; 6] =
+    [Opcode::Slt, Opcode::Sge, Opcode::Sgt, Opcode::Sle, Opcode::Seq, Opcode::Sne];
 
 impl Writer<'_> {
     pub(super) fn statement(&mut self) {
@@ -121,7 +122,8 @@ impl Writer<'_> {
                 (Mul, [self.step(opcode, &[a, b]), self.number(factor), zero])
             }
             5 => {
-                let [factor, addend] = self.dice.pick(&[[2.0, -1.0], [-2.0, 1.0], [-1.0, 1.0], [2.0, 1.0], [0.5, 0.5]]);
+                let [factor, addend] =
+                    self.dice.pick(&[[2.0, -1.0], [-2.0, 1.0], [-1.0, 1.0], [2.0, 1.0], [0.5, 0.5]]);
                 let sources = [a, self.number(factor), self.number(addend)];
                 (self.dice.pick(&[Mul, Dp3, Max]), [self.step(Mad, &sources), b, zero])
             }
@@ -154,12 +156,17 @@ impl Writer<'_> {
     /// An operand that is not so deep in lookups that the older chips must refuse another.
     fn shallow_operand(&mut self) -> Source {
         let operand = self.operand();
-        if self.target != Target::R500 && self.indirections(operand) > 2 { self.input().into() } else { operand }
+        if self.target != Target::R500 && self.indirections(operand) > 2 {
+            self.input().into()
+        } else {
+            operand
+        }
     }
 
     fn lookup(&mut self) {
         let coordinate = if self.dice.one_in(3) { self.input().into() } else { self.shallow_operand() };
-        let opcodes = [Opcode::Tex, Opcode::Tex, Opcode::Tex, Opcode::Txp, Opcode::Txb, Opcode::Txl, Opcode::Txd];
+        let opcodes =
+            [Opcode::Tex, Opcode::Tex, Opcode::Tex, Opcode::Txp, Opcode::Txb, Opcode::Txl, Opcode::Txd];
         let opcode = self.dice.pick(&opcodes[..if self.target == Target::R500 { 7 } else { 5 }]);
         let mut sources = alloc::vec![coordinate];
         sources.resize_with(opcode.source_count(), || self.operand());
@@ -260,7 +267,8 @@ impl Writer<'_> {
         let (counter, counter_index) = (self.fresh(channel.into()), self.temporaries.len() - 1);
         self.temporaries[counter_index].is_counter = true;
         let mut sources = [self.number(rounds as f32), self.operand()];
-        let opcode = if self.target == Target::R500 && self.dice.one_in(2) { Opcode::Min } else { Opcode::Mov };
+        let opcode =
+            if self.target == Target::R500 && self.dice.one_in(2) { Opcode::Min } else { Opcode::Mov };
         sources[1].negate = Mask::NONE;
         let left = self.emit(opcode, counter, &sources[..opcode.source_count()]).splat(channel);
 

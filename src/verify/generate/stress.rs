@@ -101,7 +101,11 @@ impl Writer<'_> {
         for _ in 0..count {
             let value = Source::from(self.input());
             let value = if self.dice.one_in(3) { value.splat(self.dice.pick(&Channel::ALL)) } else { value };
-            total = if self.dice.one_in(8) { self.step(Opcode::Min, &[total, value]) } else { self.fold(total, value) };
+            total = if self.dice.one_in(8) {
+                self.step(Opcode::Min, &[total, value])
+            } else {
+                self.fold(total, value)
+            };
         }
     }
 

@@ -1,0 +1,153 @@
+//! `r300c verify`: compares microcode with its source in the simulator.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use r300c::Record;
+use r300c::verify::{Evidence, Failure, Verifier};
+use rayon::prelude::*;
+
+use crate::diagnostic::{self, Refusal};
+use crate::files;
+use crate::source::{Source, SourceArgs};
+
+const EXAMPLES: &str = "\
+Examples:
+  r300c verify --target r300 data/lighting.rc
+  r300c verify --target r500 --seed 7 --quads 4096 shaders/
+  r300c verify --records out.jsonl --root shaders/
+
+The exit status is 0 if all agree, and 1 if a program is wrong or cannot be checked.
+A program that does not fit the chip is counted as refused, which is a failure only if nothing else is left.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Check these compiled records, from any compiler, instead of compiling
+    #[arg(long, value_name = "FILE.jsonl")]
+    records: PathBuf,
+    /// Where the records' sources are [default: the current folder, then the records' own]
+    #[arg(long, value_name = "FOLDER", requires = "records")]
+    root: Option<PathBuf>,
+    /// Chooses the inputs
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The 2x2 quads to run for each program
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=Verifier::MAX_QUADS as i64))]
+    quads: u32,
+    /// List every program, not only those that fail
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+enum Verdict {
+    Agrees(Evidence),
+    Refused(String),
+    Wrong(Failure),
+    Unchecked(Refusal),
+}
+
+impl Verdict {
+    fn new(source: &Source, outcome: Result<Evidence, Failure>) -> Self {
+        match outcome {
+            Ok(evidence) => Self::Agrees(evidence),
+            Err(Failure::Refused(error)) => Self::Refused(error.to_string()),
+            Err(Failure::Source(error)) => Self::Unchecked(source.refusal(&error)),
+            Err(failure) => Self::Wrong(failure),
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let verifier = Verifier::new().seed(args.seed).quads(args.quads as usize);
+    let verdicts = check_records(&args, &args.records, verifier)?;
+    let mut summary = Summary::default();
+    let lists_refusals =
+        args.verbose || verdicts.iter().all(|(_, verdict)| matches!(verdict, Verdict::Refused(_)));
+    for (name, verdict) in verdicts {
+        summary.count(&verdict);
+        let line = match verdict {
+            Verdict::Agrees(evidence) if evidence.exact + evidence.close == 0 => {
+                format!("weak: every pixel has a result that is undefined or unstable ({})", Pixels(evidence))
+            }
+            Verdict::Agrees(evidence) if args.verbose => format!("agrees ({})", Pixels(evidence)),
+            Verdict::Refused(reason) if lists_refusals => format!("refused: {reason}"),
+            Verdict::Wrong(failure) => format!("wrong: {failure}"),
+            Verdict::Unchecked(refusal) => {
+                diagnostic::print(refusal.rendered());
+                continue;
+            }
+            Verdict::Agrees(_) | Verdict::Refused(_) => continue,
+        };
+        files::write(None, format!("{}: {line}\n", name.escape_debug()).as_bytes())?;
+    }
+    files::write(None, format!("{summary}\n").as_bytes())?;
+    let is_success = summary.wrong + summary.unchecked == 0 && summary.agree > 0;
+    Ok(if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check_records(args: &Args, path: &Path, verifier: Verifier) -> Result<Vec<(String, Verdict)>> {
+    let text = files::read_text(path)?;
+    let records = Record::parse_lines(&text).map_err(|error| Refusal::of(&error, path, &text))?;
+    ensure!(!records.is_empty(), "{} holds no records", path.display());
+    let locate = |source: &str| match &args.root {
+        Some(root) => root.join(source),
+        None if Path::new(source).is_file() => source.into(),
+        None => path.parent().unwrap_or(path).join(source),
+    };
+    let check = |record: &Record| match record.shader() {
+        Err(reason) => Verdict::Refused(reason.escape_debug().to_string()),
+        Ok(shader) => args.source.load(&locate(record.source())).map_or_else(Verdict::Unchecked, |source| {
+            Verdict::new(&source, verifier.compare(&source.program, shader))
+        }),
+    };
+    Ok(records.par_iter().map(|record| (record.source().to_owned(), check(record))).collect())
+}
+
+#[derive(Default)]
+struct Summary {
+    agree: usize,
+    wrong: usize,
+    refused: usize,
+    unchecked: usize,
+    evidence: Evidence,
+}
+
+impl Summary {
+    fn count(&mut self, verdict: &Verdict) {
+        match verdict {
+            Verdict::Agrees(evidence) => {
+                self.agree += 1;
+                self.evidence += *evidence;
+            }
+            Verdict::Refused(_) => self.refused += 1,
+            Verdict::Wrong(_) => self.wrong += 1,
+            Verdict::Unchecked(_) => self.unchecked += 1,
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { agree, wrong, refused, unchecked, evidence } = *self;
+        write!(
+            f,
+            "{agree} agree, {wrong} wrong, {refused} refused, {unchecked} unchecked ({})",
+            Pixels(evidence)
+        )
+    }
+}
+
+struct Pixels(Evidence);
+
+impl fmt::Display for Pixels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Evidence { exact, close, set_aside, .. } = self.0;
+        write!(f, "pixels: {exact} exact, {close} within rounding, {set_aside} set aside")
+    }
+}
