@@ -1,8 +1,12 @@
 //! Reads the channel letters of masks and swizzles.
 
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use super::scanner::Scanner;
 use crate::Error;
-use crate::program::{Channel, Mask};
+use crate::program::{Channel, Mask, Swizzle};
 
 /// The ways to name the four channels. One word keeps to one of them.
 pub(crate) type Alphabets = &'static [&'static [u8; 4]];
@@ -24,14 +28,41 @@ pub(crate) fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Ma
         .filter(|channels| channels.is_sorted_by(|a, b| a < b))
         .map(Mask::from_iter)
         .ok_or_else(|| {
-            scanner.error(start, "a write mask names each channel at most once, in the order `xyzw`")
+            scanner.error(
+                start,
+                format!("a write mask has letters of {}, once each and in order", spelled(alphabets)),
+            )
         })
+}
+
+/// The letters after a destination's dot, where there must be some.
+pub(super) fn nonempty_mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Mask, Error> {
+    if scanner.peek_word().is_empty() {
+        Err(scanner.expected("a write mask"))
+    } else {
+        mask(scanner, alphabets)
+    }
+}
+
+/// Four letters, or one that stands for all four.
+pub(super) fn swizzle(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Swizzle, Error> {
+    let start = scanner.here();
+    match channels(scanner.word(), alphabets).as_deref() {
+        Some(&[channel]) => Ok(Swizzle::splat(channel)),
+        Some(&[x, y, z, w]) => Ok(Swizzle::new([x, y, z, w].map(Into::into))),
+        _ => Err(scanner.error(start, format!("a swizzle is one or four letters of {}", spelled(alphabets)))),
+    }
+}
+
+fn spelled(alphabets: Alphabets) -> String {
+    let each: Vec<_> = alphabets.iter().map(|letters| format!("`{}`", letters.escape_ascii())).collect();
+    each.join(" or else of ")
 }
 
 /// One letter.
 pub(crate) fn channel(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Channel, Error> {
     let Some(&[channel]) = channels(scanner.peek_word(), alphabets).as_deref() else {
-        return Err(scanner.expected("one of `x`, `y`, `z` and `w`"));
+        return Err(scanner.expected(&format!("one letter of {}", spelled(alphabets))));
     };
     scanner.word();
     Ok(channel)

@@ -2,11 +2,15 @@
 //!
 //! [`Program::parse`] is enough for most uses. A [`Reader`] can also be told the format.
 
+mod arbfp;
+mod conventions;
 pub(crate) mod letters;
 pub(crate) mod mnemonic;
 pub(crate) mod rc;
+mod recognise;
 pub(crate) mod scanner;
 pub(crate) mod suggest;
+mod tgsi;
 
 use alloc::vec::Vec;
 use core::str::FromStr;
@@ -14,7 +18,7 @@ use core::str::FromStr;
 use mnemonic::{Mnemonic, strip_suffix};
 
 use crate::program::Warning;
-use crate::{Error, Program};
+use crate::{Error, Program, Span};
 
 /// A kind of program text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,9 +60,21 @@ impl Reader {
     /// Reads and validates a program. The warnings are about text that was passed over;
     /// [`Program::warnings`] has those about the program itself.
     pub fn read(&self, text: &str) -> Result<(Program, Vec<Warning>), Error> {
-        let program = rc::parse(text)?;
-        program.validate()?;
-        Ok((program, Vec::new()))
+        // A string dumped from C keeps its terminator, and DOS ends a file with Ctrl-Z.
+        let text = text.trim_end_matches(['\0', '\x1a']);
+        if text.contains('\0') {
+            let message = "there are zero bytes: this is not text, or is UTF-16 with no byte-order mark";
+            return Err(Error::syntax(Span::default(), message));
+        }
+        let mut warnings = Vec::new();
+        let format = self.format.unwrap_or_else(|| Format::recognise(text));
+        let mut header = || recognise::find_header(text, format, &mut warnings);
+        let program = match format {
+            Format::Rc => rc::parse(text, &mut warnings),
+            Format::Arbfp => arbfp::parse(header().free_form(), &mut warnings),
+            Format::Tgsi => tgsi::parse(header(), self.turns, &mut warnings),
+        };
+        Ok((program?, warnings))
     }
 }
 

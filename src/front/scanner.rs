@@ -2,23 +2,17 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
+use crate::program::Warning;
 use crate::{Error, ErrorKind, Span};
-
-/// What may stand between two tokens.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
-    /// Spaces and a comment. A line break ends a statement.
-    Lines,
-    /// Line breaks too.
-    Free,
-}
 
 /// Always rests at the start of a token, a significant line break or the end.
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
     text: &'a str,
-    layout: Layout,
+    breaks_are_blank: bool,
     at: usize,
     line: usize,
     /// The line's offset, advanced past the extra bytes of wide spaces so that columns count characters.
@@ -28,11 +22,17 @@ pub(crate) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str, layout: Layout) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut scanner = Self { text, layout, at: 0, line: 1, line_start: 0, token_end: (1, 1) };
+        let mut scanner =
+            Self { text, breaks_are_blank: false, at: 0, line: 1, line_start: 0, token_end: (1, 1) };
         scanner.skip_blanks();
         scanner
+    }
+
+    /// From here on, a line break is like a space and does not end a statement.
+    pub fn free_form(self) -> Self {
+        Self { breaks_are_blank: true, ..self }
     }
 
     pub fn rest(&self) -> &'a str {
@@ -113,6 +113,11 @@ impl<'a> Scanner<'a> {
         found
     }
 
+    /// Takes the next word if it is `keyword` in just that case.
+    pub fn eat_exactly(&mut self, keyword: &str) -> bool {
+        self.rest().starts_with(keyword) && self.eat_keyword(keyword)
+    }
+
     /// Takes the next word if `table` has it in either case.
     pub fn eat_one_of<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         table.iter().find(|(keyword, _)| self.eat_keyword(keyword)).map(|entry| entry.1)
@@ -140,6 +145,17 @@ impl<'a> Scanner<'a> {
         let index = self.index(what, limit)?;
         self.expect(b']')?;
         Ok(index)
+    }
+
+    /// `[n]` or `[first..last]`.
+    pub fn range(&mut self, what: &'static str, limit: usize) -> Result<RangeInclusive<u16>, Error> {
+        let start = self.here();
+        self.expect(b'[')?;
+        let first = self.index(what, limit)?;
+        let last =
+            if self.eat(b'.') { self.expect(b'.').and_then(|()| self.index(what, limit))? } else { first };
+        self.expect(b']')?;
+        if first <= last { Ok(first..=last) } else { Err(self.error(start, "a range runs from low to high")) }
     }
 
     /// Takes a sign if there is one, and says whether it was a minus.
@@ -200,12 +216,36 @@ impl<'a> Scanner<'a> {
         Ok(values)
     }
 
-    /// Skips the `12:` that numbers an instruction.
-    pub fn skip_label(&mut self) {
+    /// Skips the `12:` that numbers an instruction, and gives the number.
+    pub fn skip_label(&mut self) -> Option<usize> {
         let mut ahead = *self;
-        if !ahead.take_while(|byte| byte.is_ascii_digit()).is_empty() && ahead.eat(b':') {
-            *self = ahead;
+        let number =
+            ahead.take_while(|byte| byte.is_ascii_digit()).parse().ok().filter(|_| ahead.eat(b':'))?;
+        *self = ahead;
+        Some(number)
+    }
+
+    pub fn skip_blank_lines(&mut self) {
+        while self.at_line_end() && !self.at_end() {
+            self.skip_line();
         }
+    }
+
+    /// A scanner at each line that is not blank, from here on.
+    pub fn lines(mut self) -> impl Iterator<Item = Self> {
+        core::iter::from_fn(move || {
+            self.skip_blank_lines();
+            let line = self;
+            self.skip_line();
+            (!line.at_end()).then_some(line)
+        })
+    }
+
+    /// Says so if there is more than comments after a program's `END`.
+    pub fn warn_of_rest(self, warnings: &mut Vec<Warning>) {
+        warnings.extend(
+            self.lines().next().map(|rest| Warning::new(rest.here(), "the text after `END` is ignored")),
+        );
     }
 
     /// Checks that a statement is over, and moves to the next line.
@@ -251,7 +291,6 @@ impl<'a> Scanner<'a> {
         let found = match self.rest().chars().next() {
             None => "the end of the text".into(),
             Some('\n' | '\r') => "the end of the line".into(),
-            Some('\0') => "a zero byte: this is not text, or is UTF-16 with no byte-order mark".into(),
             Some('\u{fffd}') => "bytes that are not UTF-8".into(),
             Some(other) if !other.is_ascii_graphic() => format!("the character U+{:04X}", u32::from(other)),
             Some(other) if word.is_empty() => format!("`{other}`"),
@@ -295,9 +334,7 @@ impl<'a> Scanner<'a> {
             match byte {
                 b' ' | b'\t' | 0x0b | 0x0c => self.at += 1,
                 b'#' => self.skip_to_line_end(),
-                b'\n' | b'\r' if self.layout == Layout::Free => self.cross_line_break(),
-                // DOS ends a file with Ctrl-Z, and a string dumped from C keeps its terminator.
-                0 | 0x1a if self.at + 1 == self.text.len() => self.at += 1,
+                b'\n' | b'\r' if self.breaks_are_blank => self.cross_line_break(),
                 0..0x80 => return,
                 _ => {
                     let is_blank = |it: &char| it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}');

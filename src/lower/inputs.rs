@@ -43,17 +43,10 @@ pub(super) fn lower(writer: &mut Writer, program: &Program, target: Target) -> R
 
 impl Replacements {
     pub fn apply(&self, instruction: &mut Instruction) {
-        for source in instruction.sources_mut() {
-            self.replace(&mut source.register);
-            if let Some((_, second)) = &mut source.presubtract {
-                self.replace(second);
+        instruction.for_each_source_register(|register| {
+            if let Register::Input(index) = *register {
+                *register = self.0[usize::from(index)].unwrap_or(*register);
             }
-        }
-    }
-
-    fn replace(&self, register: &mut Register) {
-        if let Register::Input(index) = *register {
-            *register = self.0[usize::from(index)].unwrap_or(*register);
-        }
+        });
     }
 }

@@ -92,6 +92,14 @@ impl<K, V> Default for Table<K, V> {
     }
 }
 
+impl<V: PartialEq> Table<u16, V> {
+    /// The key that has `value`, or else the one after the last.
+    pub fn place_of(&self, value: &V) -> usize {
+        let known = self.0.iter().find(|entry| entry.1 == *value).map(|entry| entry.0.into());
+        known.unwrap_or_else(|| self.0.last().map_or(0, |entry| usize::from(entry.0) + 1))
+    }
+}
+
 impl<K: Ord + Copy, V> Table<K, V> {
     pub fn get(&self, key: K) -> Option<&V> {
         self.find(key).ok().map(|at| &self.0[at].1)

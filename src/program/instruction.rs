@@ -71,6 +71,16 @@ impl Instruction {
         }
     }
 
+    /// Visits each register that an operand names, read or not.
+    pub(crate) fn for_each_source_register(&mut self, mut visit: impl FnMut(&mut Register)) {
+        for source in &mut self.sources {
+            visit(&mut source.register);
+            if let Some((_, second)) = &mut source.presubtract {
+                visit(second);
+            }
+        }
+    }
+
     /// The channels of the result that are stored or tested.
     pub(crate) fn computed(&self) -> Mask {
         self.alu_result.map_or(self.destination.mask, |(channel, _)| self.destination.mask | channel)

@@ -1,5 +1,6 @@
 //! The source program: a linked list of vector instructions, and its declarations.
 
+mod builder;
 mod channel;
 mod declaration;
 mod instruction;
@@ -10,6 +11,7 @@ mod warning;
 
 use alloc::string::String;
 
+pub use builder::Builder;
 pub use channel::{Channel, Channels, Mask, Select, Swizzle};
 pub(crate) use declaration::Table;
 pub use declaration::{Constant, InputMeaning, OutputBinding, Property, StateConstant};

@@ -136,10 +136,10 @@ impl Opcode {
 
     /// Says which operands it takes, for an instruction that has others.
     #[cold]
-    pub(crate) fn usage(self) -> String {
+    pub(crate) fn usage(self, texture: &str) -> String {
         let destination = if self.has_destination() { "a destination and " } else { "" };
         let sources = ["no operands", "one operand", "two operands", "three operands"][self.source_count()];
-        let texture = if self.is_lookup() { ", then a texture such as `2D[0]`" } else { "" };
+        let texture = if self.is_lookup() { format!(", then {texture}") } else { String::new() };
         format!("{self} takes {destination}{sources}{texture}")
     }
 

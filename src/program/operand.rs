@@ -26,6 +26,21 @@ pub enum Register {
 }
 
 impl Register {
+    /// These channels of the register, as a destination.
+    pub const fn masked(self, mask: Mask) -> Destination {
+        Destination::new(self, mask)
+    }
+
+    /// The register read through a swizzle.
+    pub fn swizzled(self, swizzle: Swizzle) -> Source {
+        Source { swizzle, ..self.into() }
+    }
+
+    /// One channel of the register, in every position.
+    pub fn splat(self, channel: Channel) -> Source {
+        self.swizzled(Swizzle::splat(channel))
+    }
+
     /// The `n` of `temp[n]`, `input[n]`, `const[n]` or `output[n]`.
     pub(crate) fn index(self) -> Option<u16> {
         match self {
@@ -130,6 +145,12 @@ impl Source {
         Self { swizzle: Swizzle::splat(select), ..Register::None.into() }
     }
 
+    /// A presubtract. `src1` is ignored by an operation that reads only one source.
+    pub fn presubtracted(operation: Presubtract, src0: Register, src1: Register) -> Self {
+        let src1 = if operation.source_count() == 2 { src1 } else { Register::None };
+        Self { presubtract: Some((operation, src1)), ..src0.into() }
+    }
+
     /// This operand read through a further swizzle.
     #[must_use]
     pub fn swizzled(self, outer: Swizzle) -> Self {
@@ -162,6 +183,14 @@ impl Source {
 impl From<Register> for Source {
     fn from(register: Register) -> Self {
         Self { register, presubtract: None, swizzle: Swizzle::IDENTITY, abs: false, negate: Mask::NONE }
+    }
+}
+
+impl Neg for Register {
+    type Output = Source;
+
+    fn neg(self) -> Source {
+        -Source::from(self)
     }
 }
 
@@ -310,5 +339,10 @@ impl Sampler {
     /// A plain sampler.
     pub const fn new(target: TextureTarget, unit: u8) -> Self {
         Self { unit, target, shadow: false }
+    }
+
+    /// A sampler of a depth texture, whose lookups the state key can turn into comparisons.
+    pub const fn shadow(target: TextureTarget, unit: u8) -> Self {
+        Self { unit, target, shadow: true }
     }
 }

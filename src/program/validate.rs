@@ -16,9 +16,7 @@ impl Program {
     ///
     /// Whether it fits a chip is for the compiler to say.
     pub fn validate(&self) -> Result<(), Error> {
-        if self.instructions.len() > limits::INSTRUCTIONS {
-            return Err(too_many_instructions(Span::default()));
-        }
+        Self::check_length(self.instructions.len(), Span::default())?;
         self.check_declarations()?;
         let mut nesting = Nesting::default();
         for instruction in self.instructions.iter() {
@@ -35,11 +33,16 @@ impl Program {
 
     /// Adds an instruction unless the program is full, so that a reader can stop early.
     pub(crate) fn append(&mut self, instruction: Instruction) -> Result<(), Error> {
-        if self.instructions.len() >= limits::INSTRUCTIONS {
-            return Err(too_many_instructions(instruction.span));
-        }
+        Self::check_length(self.instructions.len() + 1, instruction.span)?;
         self.instructions.push(instruction);
         Ok(())
+    }
+
+    pub(super) fn check_length(length: usize, span: Span) -> Result<(), Error> {
+        if length <= limits::INSTRUCTIONS {
+            return Ok(());
+        }
+        Err(ErrorKind::TooLarge { what: "instructions", limit: limits::INSTRUCTIONS }.at(span))
     }
 
     /// Binds an output unless that contradicts an earlier declaration.
@@ -120,10 +123,6 @@ fn within(what: &'static str, index: impl Into<usize>, limit: usize) -> Result<(
     if index.into() < limit { Ok(()) } else { Err(ErrorKind::TooLarge { what, limit }) }
 }
 
-fn too_many_instructions(span: Span) -> Error {
-    ErrorKind::TooLarge { what: "instructions", limit: limits::INSTRUCTIONS }.at(span)
-}
-
 #[cold]
 fn invalid(message: core::fmt::Arguments<'_>) -> ErrorKind {
     ErrorKind::Invalid(format!("{message}"))
@@ -135,7 +134,7 @@ fn check_instruction(instruction: &Instruction) -> Result<(), ErrorKind> {
     if instruction.sources().len() != opcode.source_count()
         || instruction.sampler.is_some() != opcode.is_lookup()
     {
-        return Err(ErrorKind::Invalid(opcode.usage()));
+        return Err(ErrorKind::Invalid(opcode.usage("a sampler")));
     }
     if let Some(sampler) = instruction.sampler {
         within("texture units", sampler.unit, limits::TEXTURE_UNITS)?;

@@ -41,3 +41,19 @@ fn every_listing_round_trips() {
         assert_all_round_trip(folder, "rc");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_valid_arb_program_and_tgsi_shader_parses() {
+    assert_all_round_trip("frontends/arbfp/accept", "fp");
+    assert_all_round_trip("frontends/arbfp/games", "fp");
+    assert_all_round_trip("frontends/tgsi", "tgsi");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_invalid_arb_program_is_refused_with_a_place() {
+    for (path, text) in files("frontends/arbfp/reject", "fp") {
+        assert!(Program::parse(&text).expect_err(&path).span().line().is_some(), "{path}");
+    }
+}

@@ -71,7 +71,7 @@ fn refusals_name_the_place_and_the_cause() {
         ("0: src0.xyz = temp[0]", "1, column 4", "after pairing"),
         ("ADD temp[0], temp[1];", "1, column 21", "ADD takes a destination and two operands"),
         ("MOV temp[0], temp[1], temp[2]", "1, column 21", "MOV takes a destination and one operand"),
-        ("MOV temp[0].yx, temp[1]", "1, column 13", "in the order"),
+        ("MOV temp[0].yx, temp[1]", "1, column 13", "in order"),
         ("MOV temp[0], temp[1].xy", "1, column 22", "one or four"),
         ("MOV temp[0], |temp[1].x-yzw|", "1, column 23", "outside the bars"),
         ("MOV temp[0] * 3, temp[1]", "1, column 13", "2, 4 or 8"),
@@ -126,7 +126,7 @@ fn programs_built_by_hand_are_held_to_the_same_rules() {
     };
     let with = |instruction: Instruction| check(&|it| _ = it.instructions_mut().push(instruction.clone()));
     assert_eq!(with(Instruction::new(Opcode::Add, temp, &[])), "ADD takes a destination and two operands");
-    assert!(with(Instruction::new(Opcode::Tex, temp, &[temp.into()])).contains("then a texture"));
+    assert!(with(Instruction::new(Opcode::Tex, temp, &[temp.into()])).contains("then a sampler"));
     assert!(
         with(Instruction::new(Opcode::Mov, temp, &[Register::Input(32).into()])).contains("input registers")
     );

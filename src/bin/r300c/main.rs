@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod asm;
+mod convert;
 mod diagnostic;
 mod disasm;
 mod emit;
@@ -31,6 +32,8 @@ enum Command {
     Disasm(disasm::Args),
     /// Assemble paired listings
     Asm(asm::Args),
+    /// Print an ARBfp1.0, TGSI or .rc program as .rc text
+    Convert(convert::Args),
     /// Optimise the parameter exports of AMDGPU vertex shaders in LLVM IR
     Amdgpu(amdgpu::Args),
     /// Check that microcode computes what its source says
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Disasm(args) => disasm::run(args),
         Command::Asm(args) => asm::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Amdgpu(args) => amdgpu::run(args),
         Command::Verify(args) => verify::run(args),
     };

@@ -111,6 +111,10 @@ pub struct StateArgs {
 }
 
 impl StateArgs {
+    pub fn is_given(&self) -> bool {
+        self.state.is_some()
+    }
+
     /// The key in the file, or the default.
     pub fn load(&self) -> Result<StateKey, Refusal> {
         let Some(path) = &self.state else { return Ok(StateKey::new()) };

@@ -80,7 +80,7 @@ impl<'a> Operands<'_, 'a> {
     }
 
     fn miscount(&self) -> Error {
-        Error::syntax(self.scanner.here(), self.opcode.usage())
+        Error::syntax(self.scanner.here(), self.opcode.usage("a texture such as `2D[0]`"))
     }
 }
 

@@ -120,7 +120,7 @@ fn presubtract(scanner: &mut Scanner<'_>) -> Result<Source, Error> {
         (operation, register(scanner)?, second)
     };
     scanner.expect(b')')?;
-    Ok(Source { presubtract: Some((operation, second)), ..first.into() })
+    Ok(Source::presubtracted(operation, first, second))
 }
 
 fn eat_pair(scanner: &mut Scanner<'_>, first: u8, second: u8) -> bool {

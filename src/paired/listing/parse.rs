@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::names::{ALU_OPS, FETCH_OPS, FLOW_PATTERNS, SLOTS};
 use super::{declaration, operation};
-use crate::front::scanner::{Layout, Scanner, quoted};
+use crate::front::scanner::{Scanner, quoted};
 use crate::front::suggest;
 use crate::paired::{Address, Pair, PairedInstruction, PairedProgram};
 use crate::program::{Mask, Swizzle};
@@ -30,7 +30,7 @@ struct Body<'a> {
 
 impl<'a> Assembler<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { scanner: Scanner::new(text, Layout::Lines) }
+        Self { scanner: Scanner::new(text) }
     }
 
     pub fn at_end(&mut self) -> bool {
