@@ -80,7 +80,7 @@ impl Simulator {
     ///
     /// If the microcode cannot be decoded, or breaks a rule of the hardware on any path.
     pub fn microcode(shader: &Shader) -> Result<Self, Error> {
-        let machine = Machine::load(shader)?;
+        let machine = Machine::new(&shader.decode()?);
         rules::check(&machine, &Environment::new().dimensions())?;
         let meanings: Vec<_> =
             shader.inputs().iter().filter_map(|input| Some((input.input, input.meaning?))).collect();

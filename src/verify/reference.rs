@@ -60,7 +60,7 @@ impl<'a> Reference<'a> {
     }
 
     pub fn check_shader(&self, shader: &Shader) -> Result<Evidence, Failure> {
-        let machine = Machine::load(shader).map_err(Failure::Microcode)?;
+        let machine = Machine::new(&shader.decode().map_err(Failure::Microcode)?);
         rules::check(&machine, &self.setting.dimensions).map_err(Failure::Microcode)?;
         self.check_results(machine.results()).map_err(Failure::Microcode)?;
         self.check(Candidate::Paired(machine))

@@ -7,7 +7,10 @@ mod diagnostic;
 mod disasm;
 mod emit;
 mod files;
+mod render;
 mod report;
+mod run;
+mod simulate;
 mod source;
 mod verify;
 
@@ -36,6 +39,10 @@ enum Command {
     Convert(convert::Args),
     /// Optimise the parameter exports of AMDGPU vertex shaders in LLVM IR
     Amdgpu(amdgpu::Args),
+    /// Print what a program, or its microcode, computes for one pixel
+    Run(run::Args),
+    /// Draw a rectangle with a program, as a PNG file
+    Render(render::Args),
     /// Check that microcode computes what its source says
     Verify(verify::Args),
 }
@@ -53,6 +60,8 @@ fn main() -> ExitCode {
         Command::Asm(args) => asm::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Amdgpu(args) => amdgpu::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Render(args) => render::run(args),
         Command::Verify(args) => verify::run(args),
     };
     outcome.unwrap_or_else(|error| {

@@ -63,7 +63,7 @@ impl Run<'_> {
             };
             let factor = f64::from(half.omod.factor());
             let mut lanes = each(|p| self.machine.format.round(raw[p] * factor));
-            if half.saturate {
+            if half.saturate && half.disables_omod != Some(true) {
                 lanes = each(|p| if lanes[p] > 0.0 { lanes[p].min(1.0) } else { 0.0 });
             }
             results[lane] = lanes;

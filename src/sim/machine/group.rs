@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 
-use crate::limits::LOOP_ROUNDS;
 use crate::paired::{Counters, Flow, FlowOp};
 use crate::sim::quad::{Pixels, WHOLE_QUAD, contains, pixels_where};
 
@@ -14,6 +13,7 @@ pub(super) struct Group {
     /// The pixels that a break or a continue has parked, in any loop.
     parked: Pixels,
     loops: Vec<Frame>,
+    loop_rounds: u8,
 }
 
 #[derive(Debug)]
@@ -21,12 +21,12 @@ struct Frame {
     entered: Pixels,
     broken: Pixels,
     continued: Pixels,
-    rounds_left: usize,
+    rounds_left: u8,
 }
 
 impl Group {
-    pub fn reset(&mut self) {
-        (self.inactive, self.parked) = (0, 0);
+    pub fn reset(&mut self, loop_rounds: u8) {
+        (self.inactive, self.parked, self.loop_rounds) = (0, 0, loop_rounds);
         self.loops.clear();
     }
 
@@ -43,7 +43,7 @@ impl Group {
         }
         if let (FlowOp::EndLoop, Some(frame)) = (flow.op, self.loops.last_mut()) {
             self.parked &= !core::mem::take(&mut frame.continued);
-            frame.rounds_left -= 1;
+            frame.rounds_left = frame.rounds_left.saturating_sub(1);
         }
 
         let active = self.active();
@@ -66,7 +66,12 @@ impl Group {
 
         match (flow.op, jumps, self.loops.last_mut()) {
             (FlowOp::Loop, false, _) => {
-                self.loops.push(Frame { entered: active, broken: 0, continued: 0, rounds_left: LOOP_ROUNDS });
+                self.loops.push(Frame {
+                    entered: active,
+                    broken: 0,
+                    continued: 0,
+                    rounds_left: self.loop_rounds,
+                });
             }
             (FlowOp::EndLoop, false, Some(frame)) | (FlowOp::Break, true, Some(frame)) => {
                 self.parked &= !frame.broken;

@@ -18,7 +18,7 @@ use super::too_many_steps;
 use super::trace::Step;
 use crate::paired::{ConstantSource, Coordinate, Fetch, FetchOp, InputPlacement, PairedInstruction};
 use crate::program::{Channel, Mask};
-use crate::{Error, PairedProgram, Shader, Target};
+use crate::{Error, PairedProgram, Target};
 
 /// A loaded program.
 #[derive(Clone, Debug)]
@@ -31,8 +31,9 @@ pub(crate) struct Machine {
     pub declared_temporaries: u16,
     pub full_flow_control: bool,
     pub format: Format,
-    /// Whether 0 times infinity or NaN is 0.
+    /// Whether 0 times infinity or NaN is 0. The older chips have no switch, and Mesa promises 0 there.
     pub zero_absorbs: bool,
+    pub loop_rounds: u8,
     /// One more than the highest temporary that anything writes.
     written_temporaries: usize,
 }
@@ -54,18 +55,10 @@ impl Machine {
             declared_temporaries: program.temporaries,
             full_flow_control: program.full_flow_control,
             format: Format::of(program.target()),
-            zero_absorbs: true,
+            zero_absorbs: !program.ieee_products,
+            loop_rounds: program.loop_rounds,
             written_temporaries: highest.map_or(0, |highest| usize::from(highest) + 1),
         }
-    }
-
-    /// The older chips have no switch for what 0 times infinity is. Mesa promises applications 0 there.
-    pub fn load(shader: &Shader) -> Result<Self, Error> {
-        const US_CONFIG: u32 = 0x4600;
-        const ZERO_TIMES_ANYTHING_IS_ZERO: u32 = 1 << 1;
-        let config = shader.registers().iter().rfind(|write| write.address == US_CONFIG);
-        let is_set = config.is_some_and(|write| write.value & ZERO_TIMES_ANYTHING_IS_ZERO != 0);
-        Ok(Self { zero_absorbs: is_set || shader.target() != Target::R500, ..Self::new(&shader.decode()?) })
     }
 
     pub fn results(&self) -> Results {
@@ -163,7 +156,7 @@ impl<'a> Run<'a> {
                 ConstantSource::State(constant, channel) => format.constant(world.state(constant)[channel]),
             })
         }));
-        self.group.reset();
+        self.group.reset(self.machine.loop_rounds);
         self.outcome = Outcome::new();
     }
 

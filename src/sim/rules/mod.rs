@@ -141,8 +141,15 @@ fn check_operands(machine: &Machine, at: usize, access: &Access) -> Result<(), E
 }
 
 fn check_pairing(at: usize, pair: &Pair) -> Result<(), Error> {
-    use AluOp::{Cos, D2a, Dp, Dp3, Dp4, Ex2, Lg2, Rcp, Rsq, Sin, Sop};
+    use AluOp::{Cmp, Cnd, Cos, D2a, Dp, Dp3, Dp4, Ex2, Lg2, Max, Min, Rcp, Rsq, Sin, Sop};
     let (rgb, alpha, used) = (&pair.rgb, &pair.alpha, used_lanes(pair));
+    for half in [rgb, alpha].into_iter().filter(|half| half.disables_omod == Some(true)) {
+        require(
+            matches!(half.op, Min | Max | Cmp | Cnd),
+            at,
+            "disables omod on an operation that is no selection",
+        )?;
+    }
     if alpha.op == Dp {
         require(matches!(rgb.op, Dp3 | Dp4 | D2a), at, "has alpha DP beside no dot product")?;
     }

@@ -119,6 +119,7 @@ impl State {
                     at,
                     "is the first flow control after a kill, and must wait",
                 )?;
+                require(flow.waits_for_alu, at, "is flow control, and must have ALU_WAIT")?;
                 match flow.condition {
                     Flow::NEVER | Flow::ALWAYS => {}
                     Flow::IF_FALSE | Flow::IF_TRUE => {
@@ -152,6 +153,7 @@ impl State {
             _ => {}
         }
         if flow.op == FlowOp::Loop {
+            require(machine.loop_rounds > 0, at, "starts a loop whose count is 0")?;
             let end = machine.code.get(usize::from(flow.target));
             let is_matched = matches!(end, Some(PairedInstruction::Flow(end))
                 if end.op == FlowOp::EndLoop && usize::from(end.target) == at + 1);

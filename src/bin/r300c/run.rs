@@ -1,0 +1,55 @@
+//! `r300c run`: prints what a program computes for one pixel.
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use crate::simulate::{SimulateArgs, Simulation};
+
+const EXAMPLES: &str = "\
+Examples:
+  r300c run blend.rc --input 0=0.5,0.25,0,1 --const 3=2 --texture 0=a.png
+  r300c run --target r300 --trace data/lighting.rc --set normal=0,0,1 --texture 0=checker
+  r300c run edge.rc --quad --input 0=0,0:1,0:0,1:1,1
+
+One number fills all four channels. With two or three, z is 0 and w is 1.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    simulate: SimulateArgs,
+    /// Show each instruction, and the registers that it wrote
+    #[arg(long)]
+    trace: bool,
+    /// Print all four pixels of the 2x2 quad, not only the top left one
+    #[arg(long)]
+    quad: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let Simulation { source, simulator, environment } = args.simulate.load(true)?;
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut written = Ok(());
+    let mut print = |text: &dyn std::fmt::Display| {
+        if written.is_ok() {
+            written = write!(out, "{text}");
+        }
+    };
+    let pixels = if args.trace {
+        simulator.trace(&environment, |step| print(&format_args!("{step}\n")))
+    } else {
+        simulator.run_quad(&environment)
+    };
+    let pixels = pixels.map_err(|error| source.refusal(&error))?;
+    if args.quad {
+        for (place, pixel) in ["top left", "top right", "bottom left", "bottom right"].iter().zip(pixels) {
+            print(&format_args!("# {place}\n{pixel}"));
+        }
+    } else {
+        print(&pixels[0]);
+    }
+    written.and_then(|()| out.flush()).context("cannot write to standard output")?;
+    Ok(ExitCode::SUCCESS)
+}
