@@ -66,16 +66,6 @@ pub enum ConstantSource {
     State(StateConstant, Channel),
 }
 
-impl StateConstant {
-    /// The texture unit that it describes, if any.
-    pub fn unit(self) -> Option<u8> {
-        match self {
-            Self::TexrectFactor(unit) | Self::TexscaleFactor(unit) => Some(unit),
-            Self::ViewportScale | Self::ViewportOffset => None,
-        }
-    }
-}
-
 /// A program of paired ALU, texture and flow-control instructions for one chip.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PairedProgram {

@@ -39,6 +39,16 @@ pub enum StateConstant {
     ViewportOffset,
 }
 
+impl StateConstant {
+    /// The texture unit that it describes, if any.
+    pub fn unit(self) -> Option<u8> {
+        match self {
+            Self::TexrectFactor(unit) | Self::TexscaleFactor(unit) => Some(unit),
+            Self::ViewportScale | Self::ViewportOffset => None,
+        }
+    }
+}
+
 /// What the rasteriser must put in an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -57,6 +67,16 @@ pub enum InputMeaning {
     Fog,
     /// The window position: the program reads `(x, y, depth, 1 / w)`.
     Position,
+}
+
+impl InputMeaning {
+    /// Which colour, generic or texture coordinate it is, or 0 for the others.
+    pub fn number(self) -> u8 {
+        match self {
+            Self::Color(number) | Self::Generic(number) | Self::TexCoord(number) => number,
+            Self::Face | Self::PointCoord | Self::Fog | Self::Position => 0,
+        }
+    }
 }
 
 /// Where an output register goes.

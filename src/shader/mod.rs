@@ -93,6 +93,7 @@ pub struct Shader {
     names: Vec<(Register, String)>,
     effects: Effects,
     color_to_all_targets: bool,
+    origin_upper_left: bool,
 }
 
 impl Shader {
@@ -117,6 +118,7 @@ impl Shader {
             names: Vec::new(),
             effects,
             color_to_all_targets: false,
+            origin_upper_left: false,
         })
     }
 
@@ -124,6 +126,7 @@ impl Shader {
     #[allow(dead_code)]
     pub(crate) fn declare(&mut self, source: &Program) {
         self.color_to_all_targets = source.has_property(Property::ColorToAllTargets);
+        self.origin_upper_left = source.has_property(Property::OriginUpperLeft);
         for input in &mut self.inputs {
             input.meaning = source.input(input.input);
         }
@@ -154,6 +157,7 @@ impl Shader {
             names: Vec::new(),
             effects: decoded.map(|decoded| Effects::of(&decoded.program)).unwrap_or_default(),
             color_to_all_targets: false,
+            origin_upper_left: false,
         }
     }
 
@@ -225,6 +229,11 @@ impl Shader {
     /// Whether the driver must send colour 0 to every bound target.
     pub fn color_to_all_targets(&self) -> bool {
         self.color_to_all_targets
+    }
+
+    /// Whether the viewport given at draw time must count the window position's rows from the top.
+    pub fn origin_upper_left(&self) -> bool {
+        self.origin_upper_left
     }
 
     /// Whether it writes depth, so that early Z must be off.

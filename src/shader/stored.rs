@@ -44,7 +44,8 @@ impl Shader {
         out.word(VERSION);
         let Effects { texture_units, colors, writes_depth, kills } = self.effects;
         out.code(&TARGETS, |target| target == self.target);
-        out.bytes([u8::from(writes_depth) | u8::from(kills) << 1 | u8::from(self.color_to_all_targets) << 2]);
+        let flags = [writes_depth, kills, self.color_to_all_targets, self.origin_upper_left];
+        out.bytes([flags.into_iter().rfold(0, |byte, flag| byte << 1 | u8::from(flag))]);
         out.bytes(texture_units.to_le_bytes());
         out.bytes(colors.map(Mask::bits));
         out.list(&self.registers, |out, write| {
@@ -111,10 +112,7 @@ impl Writer {
     }
 
     fn input(&mut self, input: &Input) {
-        let number = match input.meaning {
-            Some(InputMeaning::Color(n) | InputMeaning::Generic(n) | InputMeaning::TexCoord(n)) => n,
-            _ => 0,
-        };
+        let number = input.meaning.map_or(0, InputMeaning::number);
         self.bytes(input.input.to_le_bytes());
         self.bytes(input.register.to_le_bytes());
         self.bytes([input.channels.bits()]);
@@ -170,6 +168,7 @@ impl Reader<'_> {
         let shader = Shader {
             target,
             color_to_all_targets: flags & 4 != 0,
+            origin_upper_left: flags & 8 != 0,
             effects: Effects {
                 writes_depth: flags & 1 != 0,
                 kills: flags & 2 != 0,

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use r300c::Record;
+use r300c::sim::Simulator;
 
-use crate::diagnostic::{self, Refusal};
+use crate::diagnostic::{self, Refusal, label};
 use crate::emit::OutputArgs;
 use crate::files;
 
@@ -38,6 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if failed {
         return Ok(ExitCode::FAILURE);
     }
+    records.iter().for_each(warn_of_broken_rules);
     args.output.check(&args.files, records.len())?;
     let pieces: Result<Vec<_>> = records.iter().map(|record| args.output.render(record)).collect();
     args.output.write(&args.files, &pieces?)
@@ -46,4 +48,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn assemble(path: &Path) -> Result<Vec<Record>, Refusal> {
     let text = files::read_text(path)?;
     Record::assemble(&text, &path.to_string_lossy()).map_err(|error| Refusal::of(&error, path, &text))
+}
+
+/// The assembler adds no waits or `NOP` bits, and a card gives no message when one is missing.
+fn warn_of_broken_rules(record: &Record) {
+    if let Ok(Err(error)) = record.shader().map(Simulator::microcode) {
+        diagnostic::print(&format!("warning: {}: {error}\n", label(record.source())));
+    }
 }
