@@ -1,5 +1,15 @@
-//! Tests of the front ends, the dead-code pass and the state key.
+//! Tests of the front ends, the builder, the dead-code pass and the state key.
 
+mod arbfp;
+mod builder;
+#[cfg(feature = "cli")]
+mod command;
+#[cfg(feature = "cli")]
 mod corpus;
+mod deadcode;
+mod dependence;
 mod rc;
+mod state;
 mod support;
+mod text;
+mod tgsi;

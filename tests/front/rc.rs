@@ -4,7 +4,7 @@ use pretty_assertions::assert_eq;
 use r300c::program::*;
 use r300c::{Program, limits};
 
-use crate::support::{parse, refusal};
+use crate::support::{assert_refused, parse, refusal};
 
 pub const EVERYTHING: &str = r#"property color_to_all_targets
 input[0] = texcoord[1] "fragment.texcoord[1]"
@@ -96,11 +96,7 @@ fn refusals_name_the_place_and_the_cause() {
         ("output[0] = color[1]\noutput[1] = color[1]", "2, column 1", "two outputs are bound to color[1]"),
         ("MOV\u{a0}temp[0], \u{2212}temp[1]", "1, column 14", "U+2212"),
     ] {
-        let message = refusal(text);
-        assert!(
-            message.starts_with(&format!("line {place}: ")) && message.contains(cause),
-            "{text}: {message}"
-        );
+        assert_refused(text, place, cause);
     }
 }
 
