@@ -147,7 +147,7 @@ impl Liveness {
         self.is_widened = true;
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, at: Id, instruction: &Instruction, live_outputs: &impl Fn(u16) -> Mask) {
         if !instruction.opcode.has_destination() {
             return self.step_effect(at, instruction);
@@ -165,7 +165,7 @@ impl Liveness {
         self.read_for(instruction, stored | tested);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_for(&mut self, instruction: &Instruction, wanted: Mask) {
         if !wanted.is_empty() {
             self.kept += 1;

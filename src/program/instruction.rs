@@ -87,10 +87,12 @@ impl Instruction {
     }
 
     /// Visits what is read for the sake of the `wanted` channels of the result.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each_read_for(&self, wanted: Mask, mut visit: impl FnMut(Register, Mask)) {
+        let is_per_channel = self.opcode.shape() == Shape::PerChannel;
         for (index, source) in self.sources.iter().enumerate() {
-            let channels = source.swizzle.channels(self.positions_read(index, wanted));
+            let positions = if is_per_channel { wanted } else { self.positions_read(index, wanted) };
+            let channels = source.swizzle.channels(positions);
             if !channels.is_empty() {
                 visit(source.register, channels);
                 if let Some((Presubtract::Add | Presubtract::Subtract, second)) = source.presubtract {
@@ -101,7 +103,6 @@ impl Instruction {
     }
 
     /// The positions of operand `index` on which the `wanted` channels of the result depend.
-    #[inline]
     pub(crate) fn positions_read(&self, index: usize, wanted: Mask) -> Mask {
         match self.opcode.shape() {
             Shape::PerChannel => wanted,
