@@ -59,6 +59,9 @@ pub(crate) fn decode(target: Target, writes: &[RegisterWrite]) -> Result<Decoded
         Target::R300 | Target::R400 => r300::decode(writes, &mut decoded)?,
         Target::R500 => r500::decode(writes, &mut decoded)?,
     }
+    let writes_depth =
+        |it: &PairedInstruction| matches!(it, PairedInstruction::Alu(pair) if pair.writes_depth);
+    registers::check_depth_source(writes, decoded.program.instructions.iter().any(writes_depth))?;
     Ok(decoded)
 }
 

@@ -16,6 +16,19 @@ pub(super) fn depth_source(writes_depth: bool) -> [RegisterWrite; 2] {
     [FG_DEPTH_SRC, US_W_FMT].map(|address| RegisterWrite::new(address, writes_depth.into()))
 }
 
+/// Fails unless the chip is told to take the depth from the program exactly if the program writes it.
+pub(super) fn check_depth_source(writes: &[RegisterWrite], writes_depth: bool) -> Result<(), Error> {
+    for expected in depth_source(writes_depth) {
+        if loaded(writes, expected.address)? != expected.value {
+            let verb = if writes_depth { "writes" } else { "does not write" };
+            return Err(malformed(format!(
+                "the program {verb} depth, but FG_DEPTH_SRC or US_W_FMT says otherwise"
+            )));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn last_write(writes: &[RegisterWrite], address: u32) -> Option<u32> {
     writes.iter().rev().find(|write| write.address == address).map(|write| write.value)
 }

@@ -6,12 +6,14 @@ mod fallback;
 mod packets;
 mod stored;
 
-use alloc::string::{String, ToString};
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 pub use constants::{DrawValues, TextureSize, UploadError, float24};
 
+use crate::front::rc::Quoted;
 pub use crate::paired::ConstantSource;
 use crate::paired::{FetchOp, InputPlacement, Listing, PairedInstruction};
 use crate::program::{InputMeaning, Mask, Property, Register};
@@ -87,13 +89,13 @@ impl Effects {
 pub struct Shader {
     target: Target,
     registers: Vec<RegisterWrite>,
-    inputs: Vec<Input>,
-    constants: Vec<[ConstantSource; 4]>,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) constants: Vec<[ConstantSource; 4]>,
     /// Sorted by register.
-    names: Vec<(Register, String)>,
+    pub(crate) names: Vec<(Register, String)>,
     effects: Effects,
-    color_to_all_targets: bool,
-    origin_upper_left: bool,
+    pub(crate) color_to_all_targets: bool,
+    pub(crate) origin_upper_left: bool,
 }
 
 impl Shader {
@@ -161,12 +163,6 @@ impl Shader {
         }
     }
 
-    /// Adds what a record holds beside the register writes.
-    #[cfg(feature = "serde")]
-    pub(crate) fn with_interface(self, inputs: Vec<Input>, constants: Vec<[ConstantSource; 4]>) -> Self {
-        Self { inputs, constants, ..self }
-    }
-
     /// Reads the microcode back. Encoding the result gives the same instruction words.
     ///
     /// # Errors
@@ -178,7 +174,19 @@ impl Shader {
 
     pub(crate) fn listing(&self) -> Result<String, Error> {
         let decoded = self.decode_with_words()?;
-        Ok(Listing { program: &decoded.program, words: &decoded.words }.to_string())
+        Ok(format!("{}{}", self.remarks(), Listing { program: &decoded.program, words: &decoded.words }))
+    }
+
+    /// What the source declared, as comments.
+    fn remarks(&self) -> String {
+        let meanings =
+            self.inputs.iter().filter_map(|it| Some(format!("# input[{}] is {}\n", it.input, it.meaning?)));
+        let names = self.names.iter().map(|(register, name)| match register {
+            Register::Const(index) => format!("# uniform[{index}] is named {}\n", Quoted(name)),
+            _ => format!("# {register} is named {}\n", Quoted(name)),
+        });
+        let broadcast = self.color_to_all_targets.then(|| "# color[0] goes to every bound target\n".into());
+        meanings.chain(names).chain(broadcast).collect()
     }
 
     fn decode_with_words(&self) -> Result<microcode::Decoded, Error> {

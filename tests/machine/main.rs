@@ -1,3 +1,13 @@
 //! Microcode, listings, records, statistics and what a driver uploads.
 
-mod mesa;
+#[cfg(feature = "serde")]
+mod corpus;
+mod dumps;
+mod encoding;
+mod listing;
+#[cfg(feature = "serde")]
+mod records;
+mod stats;
+mod stored;
+mod support;
+mod upload;

@@ -74,7 +74,7 @@ pub(crate) fn state_constant(scanner: &mut Scanner<'_>) -> Result<Option<StateCo
     }))
 }
 
-fn meaning(scanner: &mut Scanner<'_>) -> Result<InputMeaning, Error> {
+pub(crate) fn meaning(scanner: &mut Scanner<'_>) -> Result<InputMeaning, Error> {
     let plain = [
         ("face", InputMeaning::Face),
         ("pointcoord", InputMeaning::PointCoord),

@@ -8,8 +8,9 @@ mod plain;
 mod print;
 mod words;
 
-pub(crate) use declaration::{name, state_constant};
 #[cfg(feature = "serde")]
+pub(crate) use declaration::meaning;
+pub(crate) use declaration::{name, state_constant};
 pub(crate) use print::Quoted;
 pub(crate) use words::{TESTS, spelling};
 

@@ -16,11 +16,7 @@ use crate::{Error, Target};
 
 pub fn decode(writes: &[RegisterWrite], Decoded { program, words }: &mut Decoded) -> Result<(), Error> {
     let target = program.target;
-    let bank_control = last_write(writes, US_CODE_BANK);
-    if target == Target::R300 && bank_control.is_some() {
-        return Err(malformed("US_CODE_BANK is written, which only R400 has"));
-    }
-    let extended = Words::new([bank_control.unwrap_or(0)]).is_set(EXTENDED);
+    let extended = is_extended(target, writes)?;
     let mut control = [0; control::WORDS];
     for (word, address) in control.iter_mut().zip(control::ADDRESSES) {
         if address != US_CODE_EXT || target == Target::R400 {
@@ -29,15 +25,21 @@ pub fn decode(writes: &[RegisterWrite], Decoded { program, words }: &mut Decoded
     }
     let control = Words::new(control);
     program.temporaries = control.get(control::HIGHEST_TEMPORARY) as u16 + 1;
+    if program.temporaries > PLAIN_TEMPORARIES && !extended {
+        return Err(malformed("more than 32 temporaries need R400's extended mode"));
+    }
 
     let fetch_memory = Memory::load(writes, US_TEX_INST, BANK_FETCHES);
     let pair_memories = US_ALU.map(|array| Memory::load(writes, array, BANK_PAIRS));
     let pair_words = if extended { ALU_WORDS } else { ALU_WORDS - 1 };
     let count = control.get(control::LAST_NODE) as usize + 1;
+    if count > NODES {
+        return Err(malformed("US_CONFIG asks for more than four nodes"));
+    }
     for node in 0..count {
         let fields = control::node(node, count);
         if node > 0 || control.is_set(control::STARTS_WITH_FETCHES) {
-            for slot in slots(&control, fields.fetches, control::ALL_FETCHES) {
+            for slot in slots(&control, fields.fetches, control::ALL_FETCHES)? {
                 let located = |error| in_instruction(words.len(), error);
                 let word = fetch_memory.get(slot).map_err(located)?;
                 program
@@ -46,7 +48,7 @@ pub fn decode(writes: &[RegisterWrite], Decoded { program, words }: &mut Decoded
                 words.push([word].into_iter().collect());
             }
         }
-        for slot in slots(&control, fields.pairs, control::ALL_PAIRS) {
+        for slot in slots(&control, fields.pairs, control::ALL_PAIRS)? {
             let located = |error| in_instruction(words.len(), error);
             let mut found = [0; ALU_WORDS];
             for (word, memory) in found.iter_mut().zip(&pair_memories[..pair_words]) {
@@ -68,10 +70,28 @@ pub fn decode(writes: &[RegisterWrite], Decoded { program, words }: &mut Decoded
     Ok(())
 }
 
+fn is_extended(target: Target, writes: &[RegisterWrite]) -> Result<bool, Error> {
+    if target == Target::R300 {
+        return match last_write(writes, US_CODE_BANK).or(last_write(writes, US_CODE_EXT)) {
+            Some(_) => Err(malformed("US_CODE_BANK or US_CODE_EXT is written, which only R400 has")),
+            None => Ok(false),
+        };
+    }
+    let bank = Words::new([loaded(writes, US_CODE_BANK)?]);
+    if bank.is_set(BANK) {
+        return Err(malformed("US_CODE_BANK is not left at bank 0"));
+    }
+    Ok(bank.is_set(EXTENDED))
+}
+
 /// A node's slots in one memory. They count from the start of the `whole` program.
-fn slots(control: &Words<{ control::WORDS }>, node: Stretch, whole: Stretch) -> Range<usize> {
-    let start = (control.get_split(whole.start) + control.get_split(node.start)) as usize;
-    start..start + control.get_split(node.extent) as usize + 1
+fn slots(control: &Words<{ control::WORDS }>, node: Stretch, whole: Stretch) -> Result<Range<usize>, Error> {
+    let [base, whole_extent, start, extent] =
+        [whole.start, whole.extent, node.start, node.extent].map(|field| control.get_split(field) as usize);
+    if start + extent > whole_extent {
+        return Err(malformed("a node runs past the size in US_CODE_OFFSET"));
+    }
+    Ok(base + start..base + start + extent + 1)
 }
 
 /// One array of instruction words, with all its banks.

@@ -35,7 +35,7 @@ pub mod control {
     pub const ADDRESSES: [u32; WORDS] =
         [US_CONFIG, US_PIXSIZE, 0x4608, US_CODE_EXT, US_CODE_ADDR_0, 0x4614, 0x4618, 0x461c];
 
-    pub const LAST_NODE: Field = bits(0, 1, 0);
+    pub const LAST_NODE: Field = bits(0, 2, 0);
     pub const STARTS_WITH_FETCHES: Field = bit(0, 3);
     pub const HIGHEST_TEMPORARY: Field = bits(1, 5, 0);
 

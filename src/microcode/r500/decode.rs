@@ -8,10 +8,10 @@ use super::layout::*;
 use crate::Error;
 use crate::microcode::alu::{PRESUBTRACTS, tidy, with_destination, with_modifier};
 use crate::microcode::field::{Words, malformed};
-use crate::microcode::registers::{US_CONFIG, US_PIXSIZE, last_write, loaded};
+use crate::microcode::registers::{US_CONFIG, US_PIXSIZE, loaded};
 use crate::microcode::{Decoded, InstructionWords, in_instruction, same_words};
 use crate::paired::{
-    Address, Argument, Coordinate, Fetch, FetchOp, Flow, Half, Pair, PairedInstruction, Slot,
+    Address, Argument, Coordinate, Fetch, FetchOp, Flow, FlowOp, Half, Pair, PairedInstruction, Slot,
 };
 use crate::program::{Channel, Literal, Mask, Omod, Select, Swizzle};
 use crate::shader::RegisterWrite;
@@ -23,14 +23,16 @@ pub fn decode(writes: &[RegisterWrite], Decoded { program, words }: &mut Decoded
     program.ieee_products = register(US_CONFIG, control::ZERO_TIMES_ANYTHING)? == 0;
     program.temporaries = register(US_PIXSIZE, control::HIGHEST_TEMPORARY)? as u16 + 1;
     program.full_flow_control = register(US_FC_CTRL, control::FULL_FLOW_CONTROL)? != 0;
-    if last_write(writes, US_FC_INT_CONST_0).is_some() {
-        program.loop_rounds = register(US_FC_INT_CONST_0, control::LOOP_ROUNDS)? as u8;
-    }
     let offset = register(US_CODE_OFFSET, control::FIRST_INSTRUCTION)? as usize;
     let first = register(US_CODE_ADDR, control::FIRST_INSTRUCTION)? as usize;
     let last = register(US_CODE_ADDR, control::LAST_INSTRUCTION)? as usize;
     if first > last {
         return Err(malformed("US_CODE_ADDR puts the first instruction after the last"));
+    }
+    let window = register(US_CODE_RANGE, control::FIRST_INSTRUCTION)? as usize;
+    let extent = register(US_CODE_RANGE, control::LAST_INSTRUCTION)? as usize;
+    if offset + first < window || offset + last > window + extent {
+        return Err(malformed("US_CODE_RANGE does not cover the program"));
     }
 
     let memory = instruction_memory(writes);
@@ -41,7 +43,11 @@ pub fn decode(writes: &[RegisterWrite], Decoded { program, words }: &mut Decoded
         let found: InstructionWords =
             stored.ok_or_else(|| in_instruction(position, malformed("it is run but never loaded")))?;
         let instruction = decode_instruction(core::array::from_fn(|word| found[word]), first, count);
-        program.instructions.push(instruction.map_err(|error| in_instruction(position, error))?);
+        let instruction = instruction.map_err(|error| in_instruction(position, error))?;
+        if let PairedInstruction::Flow(Flow { op: FlowOp::Loop, .. }) = instruction {
+            program.loop_rounds = register(US_FC_INT_CONST_0, control::LOOP_ROUNDS)? as u8;
+        }
+        program.instructions.push(instruction);
         words.push(found);
     }
     Ok(())
