@@ -11,7 +11,7 @@ use core::fmt::Display;
 
 use reads::Reads;
 
-use super::machine::{Machine, used_lanes};
+use super::machine::{Machine, half_of, used_lanes};
 use crate::limits::TEXTURE_UNITS;
 use crate::paired::{Address, AluOp, FetchOp, Pair, PairedInstruction};
 use crate::program::Mask;
@@ -143,7 +143,7 @@ fn check_operands(machine: &Machine, at: usize, access: &Access) -> Result<(), E
 fn check_pairing(at: usize, pair: &Pair) -> Result<(), Error> {
     use AluOp::{Cmp, Cnd, Cos, D2a, Dp, Dp3, Dp4, Ex2, Lg2, Max, Min, Rcp, Rsq, Sin, Sop};
     let (rgb, alpha, used) = (&pair.rgb, &pair.alpha, used_lanes(pair));
-    for half in [rgb, alpha].into_iter().filter(|half| half.disables_omod == Some(true)) {
+    for half in used.iter().map(|lane| half_of(pair, lane)).filter(|half| half.disables_omod == Some(true)) {
         require(
             matches!(half.op, Min | Max | Cmp | Cnd),
             at,
