@@ -108,6 +108,10 @@ impl Error {
 }
 
 impl ErrorKind {
+    pub(crate) fn limit(target: Target, resource: Resource, need: usize) -> Self {
+        Self::Limit { resource, need, limit: target.limit(resource).unwrap_or(0) }
+    }
+
     pub(crate) fn at(self, span: Span) -> Error {
         Error { kind: self, span }
     }

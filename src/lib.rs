@@ -8,9 +8,14 @@ extern crate alloc;
 extern crate std;
 
 pub mod amdgpu;
+mod combine;
+mod compiler;
 pub mod deadcode;
 mod error;
 pub mod front;
+mod graph;
+mod hazards;
+mod layout;
 pub mod limits;
 mod list;
 mod lower;
@@ -19,13 +24,19 @@ pub mod paired;
 pub mod program;
 #[cfg(feature = "serde")]
 mod record;
+mod regalloc;
+mod schedule;
 pub mod shader;
+mod simplify;
 pub mod sim;
 pub mod state;
 mod stats;
+mod strategy;
 mod target;
 pub mod verify;
 
+pub use compiler::{Compiler, Effort, Options, Pass, Snapshot, compile};
+pub use regalloc::{Interval, LiveIntervals};
 pub use error::{Error, ErrorKind, Span};
 pub use paired::PairedProgram;
 pub use program::Program;

@@ -59,6 +59,8 @@ pub(crate) struct Features {
     pub trigonometry: bool,
     /// The rasteriser has a face input, which is 1 for the back.
     pub back_face_input: bool,
+    /// 0 times infinity or NaN is known to be 0.
+    pub zero_times_anything: bool,
 }
 
 impl Target {
@@ -105,6 +107,7 @@ impl Target {
             derivatives: r500,
             trigonometry: r500,
             back_face_input: r500,
+            zero_times_anything: r500,
         }
     }
 }

@@ -125,7 +125,6 @@ impl Shader {
     }
 
     /// Copies what `source` declares about the inputs and constants that the shader reads.
-    #[allow(dead_code)]
     pub(crate) fn declare(&mut self, source: &Program) {
         self.color_to_all_targets = source.has_property(Property::ColorToAllTargets);
         self.origin_upper_left = source.has_property(Property::OriginUpperLeft);

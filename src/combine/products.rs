@@ -1,0 +1,137 @@
+//! Products: scalar factors leave the RGB unit, which is the busy one.
+
+use super::Rewriter;
+use crate::graph::{Kind, Op, Operand, Vector};
+use crate::program::{Channel, Mask};
+
+impl Rewriter<'_> {
+    /// `(v * s) * t` as `v * (s * t)`, and `(v * s) * w` as `(v * w) * s`, so that it can meet the next scalar.
+    pub(super) fn move_scalar_outwards(&mut self, op: &Op) -> Option<Op> {
+        let lanes = op.lanes;
+        if lanes.len() < 2 || !self.plan.strategy.reassociate {
+            return None;
+        }
+        (0..2).find_map(|side| {
+            let (vector, scalar) = scaled_vector(&self.owned_mad(op, side)?)?;
+            let other = op.args[1 - side];
+            let (inner, outer) = match other.broadcast(lanes) {
+                Some(_) => ([scalar, other], vector),
+                None if scalar.0[lanes.first()?].op() > other[lanes.first()?].op() => ([vector, other], scalar),
+                None => return None,
+            };
+            let product = self.product(op, lanes, inner);
+            Some(Op { args: [outer, product, op.args[2]], ..*op })
+        })
+    }
+
+    /// `dot(v * s, w)` as `dot(v, w) * s`. The dot product then need not wait for `s` either.
+    pub(super) fn factor_out_of_dot(&mut self, dot: &Op) -> Option<Op> {
+        if !self.plan.strategy.reassociate || dot.lanes.len() > 1 {
+            return None;
+        }
+        let mut args = dot.args;
+        let mut factors = [None; 2];
+        for side in 0..2 {
+            if let Some((vector, scalar)) = self.scaling_for_dots(dot, side) {
+                (args[side], factors[side]) = (vector, scalar.broadcast(dot.positions).map(Vector::splat));
+            }
+        }
+        let factor = match factors {
+            [Some(a), Some(b)] => self.product(dot, dot.lanes, [a, b]),
+            [one, other] => one.or(other)?,
+        };
+        let bare = Op { positions: dot.positions, ..dot.beside(Kind::Dot, dot.lanes, &args) };
+        bare.for_each_operand(bare.lanes, |operand| {
+            if let Some(reads) = self.dot_reads.get_mut(operand.op().index()) {
+                *reads += 1;
+            }
+        });
+        dot.for_each_operand(dot.lanes, |operand| {
+            if let Some(reads) = self.dot_reads.get_mut(operand.op().index()) {
+                *reads = reads.saturating_sub(1);
+            }
+        });
+        let bare = self.emit(bare);
+        Some(Op { kind: Kind::Mad, args: [bare, factor, Vector::ZERO], ..*dot })
+    }
+
+    /// The vector and the scalar behind one side of a dot product, if only a few dot products need their product.
+    fn scaling_for_dots(&self, dot: &Op, side: usize) -> Option<(Vector, Vector)> {
+        let id = dot.args[side][dot.positions.first()?].op();
+        let source = &self.graph[id];
+        if source.kind != Kind::Mad || source.has_output_modifier() || source.precise {
+            return None;
+        }
+        let reads: u32 = source.lanes.iter().map(|lane| self.graph.uses(id.lane(lane))).sum();
+        let most = self.plan.strategy.dots_per_scaling * dot.positions.len() as u32;
+        if self.dot_reads.get(id.index()) != Some(&reads) || reads > most {
+            return None;
+        }
+        scaled_vector(&self.behind(dot, &dot.args[side], dot.positions)?)
+    }
+
+    fn product(&mut self, beside: &Op, lanes: Mask, [mut a, mut b]: [Vector; 2]) -> Vector {
+        if self.graph.are_numbers(&a, lanes) {
+            (a, b) = (b, a);
+        }
+        if let Some(number) = self.exact(lanes, &a, &b, &Vector::ZERO) {
+            return number;
+        }
+        let results = self.emit(beside.beside(Kind::Mad, lanes, &[a, b, Vector::ZERO]));
+        // The new product may have a scale to give away.
+        if let Some(id) = self.graph.order.pop() {
+            if let Some(better) = self.absorb_scale(&{ self.graph[id] }) {
+                self.replace(id, better);
+            }
+            self.graph.order.push(id);
+        }
+        results
+    }
+
+    /// `1 / rsq(x)` as `x * rsq(x)`, which either unit can do and a sum can absorb. At 0 it needs 0 * inf = 0.
+    pub(super) fn square_root_as_product(&mut self, op: &Op) -> Option<Op> {
+        let root = op.args[0][Channel::X];
+        let [x, ..] = self.graph.args_of(root, Kind::Rsq).filter(|_| !self.graph[root.op()].precise)?;
+        let is_near = self.graph.flow.in_same_loop(self.graph[root.op()].block, op.block);
+        (self.plan.target.features().zero_times_anything && is_near)
+            .then(|| Op { kind: Kind::Mad, args: [x, root, Operand::ZERO].map(Vector::splat), ..*op })
+    }
+
+    /// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`. This comes last, since a product that a sum absorbs is free.
+    pub(super) fn select_instead_of_masking(&mut self) {
+        for at in 0..self.graph.order.len() {
+            let id = self.graph.order[at];
+            let op = &self.graph[id];
+            if !op.lanes.is_empty() && op.is_product() && !op.precise && op.sink != crate::graph::Sink::Kill {
+                if let Some(select) = (0..2).find_map(|side| self.masked(op, side)) {
+                    self.replace(id, select);
+                }
+            }
+        }
+    }
+
+    fn masked(&self, op: &Op, side: usize) -> Option<Op> {
+        let mut args = [Vector::UNDEFINED; 3];
+        for lane in op.lanes {
+            let [test, below, other] = self.graph.as_select(op.args[side][lane])?;
+            let times = |mask: Operand| match mask.unsigned() {
+                Operand::ZERO => Some(Operand::ZERO),
+                Operand::ONE => Some(op.args[1 - side][lane].negated_if(mask.is_negated())),
+                _ => None,
+            };
+            (args[0][lane], args[1][lane], args[2][lane]) = (test, times(below)?, times(other)?);
+        }
+        let mask = &self.graph[op.args[side][op.lanes.first()?].op()];
+        self.graph.flow.in_same_loop(mask.block, op.block).then_some(Op { kind: Kind::Cmp, args, ..*op })
+    }
+}
+
+/// `(v, s)` if `op` is a vector times a scalar.
+fn scaled_vector(op: &Op) -> Option<(Vector, Vector)> {
+    let [a, b, _] = op.args;
+    match [a, b].map(|factor| factor.broadcast(op.lanes).is_some()) {
+        [false, true] if op.is_product() => Some((a, b)),
+        [true, false] if op.is_product() => Some((b, a)),
+        _ => None,
+    }
+}

@@ -1,0 +1,52 @@
+//! How much of each resource an attempt needs.
+
+use crate::paired::PairedInstruction;
+use crate::{Error, ErrorKind, PairedProgram, Resource, Target};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs([usize; Resource::ALL.len()]);
+
+impl Needs {
+    pub fn of(code: &PairedProgram, branch_depth: usize, loop_depth: usize) -> Self {
+        let (mut fetches, mut nodes, mut follows_fetch) = (0, 1, true);
+        for instruction in code.instructions.iter() {
+            let is_fetch = matches!(instruction, PairedInstruction::Fetch(_));
+            fetches += usize::from(is_fetch);
+            nodes += usize::from(is_fetch && !follows_fetch);
+            follows_fetch = is_fetch;
+        }
+        Self::default()
+            .with(Resource::Instructions, code.instructions.len())
+            .with(Resource::AluInstructions, code.instructions.len() - fetches)
+            .with(Resource::TextureInstructions, fetches)
+            .with(Resource::Indirections, nodes)
+            .with(Resource::Temporaries, code.temporaries.into())
+            .with(Resource::Constants, code.constants.len())
+            .with(Resource::BranchDepth, branch_depth)
+            .with(Resource::LoopDepth, loop_depth)
+    }
+
+    pub fn with(mut self, resource: Resource, need: usize) -> Self {
+        self.0[resource as usize] = need;
+        self
+    }
+
+    pub fn get(&self, resource: Resource) -> usize {
+        self.0[resource as usize]
+    }
+
+    /// The resources of which `target` has too little, each with the need and the limit.
+    pub fn misses(&self, target: Target) -> impl Iterator<Item = (Resource, usize, usize)> {
+        let limits = Resource::ALL.iter().filter_map(move |&it| Some((it, self.get(it), target.limit(it)?)));
+        limits.filter(|(_, need, limit)| need > limit)
+    }
+
+    /// How far the needs are beyond the limits, in thousandths of them. It is 0 only if the program fits.
+    pub fn excess(&self, target: Target) -> usize {
+        self.misses(target).map(|(_, need, limit)| 1000 * (need - limit) / limit).sum()
+    }
+
+    pub fn check(&self, target: Target) -> Result<(), Error> {
+        self.misses(target).next().map_or(Ok(()), |(resource, need, _)| Err(ErrorKind::limit(target, resource, need).into()))
+    }
+}

@@ -1,0 +1,109 @@
+//! What the user asks of a compilation.
+
+use alloc::format;
+
+use crate::{Error, Resource, Span, StateKey, Target, limits};
+
+/// How hard the compiler looks for short code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Effort {
+    /// One pass, quick enough for draw time. Others follow only if the program does not fit.
+    #[default]
+    Default,
+    /// A bounded search that always gives the same result, for shaders compiled ahead of time. It never
+    /// gives more instructions or more cycles than the default.
+    Max,
+}
+
+/// The chip to compile for, and everything else that decides the microcode.
+///
+/// ```
+/// use r300c::{Effort, Options, Target};
+///
+/// let options = Options::new(Target::R300).effort(Effort::Max).input_register(0, 2);
+/// assert_eq!(options.target(), Target::R300);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub(crate) target: Target,
+    pub(crate) effort: Effort,
+    pub(crate) proven_only: bool,
+    pub(crate) zero_derivatives: bool,
+    pub(crate) state: StateKey,
+    input_registers: [Option<u16>; limits::INTERFACE_REGISTERS],
+}
+
+impl Options {
+    /// The defaults for `target`.
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            effort: Effort::Default,
+            proven_only: false,
+            zero_derivatives: false,
+            state: StateKey::new(),
+            input_registers: [None; limits::INTERFACE_REGISTERS],
+        }
+    }
+
+    /// The chip.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Sets how hard the compiler looks for short code.
+    #[must_use]
+    pub fn effort(self, effort: Effort) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// Leaves out the features that AMD documents but Mesa has not given to real cards.
+    #[must_use]
+    pub fn proven_only(self, proven_only: bool) -> Self {
+        Self { proven_only, ..self }
+    }
+
+    /// Makes `DDX` and `DDY` give 0 on a chip that lacks them, instead of refusing the program.
+    #[must_use]
+    pub fn zero_derivatives(self, zero_derivatives: bool) -> Self {
+        Self { zero_derivatives, ..self }
+    }
+
+    /// Sets the driver state that the shader is specialised for.
+    #[must_use]
+    pub fn state(self, state: StateKey) -> Self {
+        Self { state, ..self }
+    }
+
+    /// Fixes the temporary that `input[input]` arrives in. The compiler places the other inputs.
+    ///
+    /// An input that no valid program can have is ignored.
+    #[must_use]
+    pub fn input_register(mut self, input: u16, register: u16) -> Self {
+        if let Some(held) = self.input_registers.get_mut(usize::from(input)) {
+            *held = Some(register);
+        }
+        self
+    }
+
+    pub(crate) fn register_of(&self, input: u16) -> Option<u16> {
+        self.input_registers.get(usize::from(input)).copied().flatten()
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let limit = self.target.limit(Resource::Temporaries).unwrap_or(0);
+        for (input, register) in self.input_registers.iter().enumerate() {
+            let Some(register) = *register else { continue };
+            let message = match self.input_registers[..input].iter().position(|&other| other == Some(register)) {
+                Some(other) => format!("input[{other}] and input[{input}] are both fixed to temporary {register}"),
+                None if usize::from(register) >= limit => {
+                    format!("input[{input}] is fixed to temporary {register}, but {} has only {limit}", self.target)
+                }
+                None => continue,
+            };
+            return Err(Error::invalid(Span::default(), message));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! The hash table behind value numbering.
+
+use alloc::vec::Vec;
+
+use super::Operand;
+
+/// Identifies a scalar computation. The first word is never 0.
+pub type Key = [u32; 4];
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: Key,
+    result: Operand,
+}
+
+/// Open addressing over a vector of entries, so that clearing costs only the small index.
+#[derive(Default)]
+pub struct Memo {
+    /// One more than an entry's position, or 0. The length is a power of two.
+    buckets: Vec<u32>,
+    entries: Vec<Entry>,
+}
+
+impl Memo {
+    pub fn reset(&mut self, expected: usize) {
+        self.entries.clear();
+        self.buckets.clear();
+        self.buckets.resize((2 * expected).next_power_of_two().max(16), 0);
+    }
+
+    /// The result recorded for `key`, for reading or setting. It is undefined at first.
+    #[inline]
+    pub fn entry(&mut self, key: Key) -> &mut Operand {
+        if 2 * self.entries.len() >= self.buckets.len() {
+            self.grow();
+        }
+        let bucket = self.probe(key);
+        if self.buckets[bucket] == 0 {
+            self.entries.push(Entry { key, result: Operand::UNDEFINED });
+            self.buckets[bucket] = self.entries.len() as u32;
+        }
+        &mut self.entries[self.buckets[bucket] as usize - 1].result
+    }
+
+    #[inline]
+    fn probe(&self, key: Key) -> usize {
+        let wrap = self.buckets.len() - 1;
+        let mut bucket = (mix(key) >> 8) as usize & wrap;
+        while self.buckets[bucket] != 0 && self.entries[self.buckets[bucket] as usize - 1].key != key {
+            bucket = (bucket + 1) & wrap;
+        }
+        bucket
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = 4 * self.buckets.len();
+        self.buckets.clear();
+        self.buckets.resize(size, 0);
+        for position in 0..self.entries.len() {
+            let bucket = self.probe(self.entries[position].key);
+            self.buckets[bucket] = position as u32 + 1;
+        }
+    }
+}
+
+/// Hashes words so that the high bits depend on all of them.
+#[inline]
+pub fn mix(words: impl IntoIterator<Item = u32>) -> u32 {
+    words.into_iter().fold(0, |hash: u32, word| (hash.rotate_left(13) ^ word ^ word >> 17).wrapping_mul(0x9e37_79b1))
+}

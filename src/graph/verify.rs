@@ -1,0 +1,29 @@
+//! The graph's invariants, which debug builds check between passes.
+
+use super::{Graph, Kind, Operand};
+
+impl Graph {
+    /// Panics unless blocks are in order, every operand is live and defined earlier, and the use counts hold.
+    ///
+    /// It allocates nothing, so that a warm compiler behaves the same in every build.
+    pub fn verify(&self) {
+        let (mut block, mut reads, mut counted) = (0, 0_u64, 0_u64);
+        for &id in self.order.iter().filter(|&&id| !self[id].lanes.is_empty()) {
+            let op = &self[id];
+            assert!(block <= op.block && op.block <= self.flow.last_block(), "{id:?} is out of order");
+            block = op.block;
+            counted += op.lanes.iter().map(|lane| u64::from(self.uses(id.lane(lane)))).sum::<u64>();
+            op.for_each_operand(op.lanes, |operand| {
+                let source = &self[operand.op()];
+                if !source.kind.is_constant() {
+                    assert!(source.lanes.contains(operand.value().lane()), "{id:?} reads the dead {operand:?}");
+                    assert!(source.block <= op.block && operand.op() != id, "{id:?} reads {operand:?} too early");
+                    reads += 1;
+                }
+                let may_be_undefined = op.kind == Kind::Dot || matches!(op.sink, super::Sink::Join(_));
+                assert!(operand != Operand::UNDEFINED || may_be_undefined, "{id:?} reads an undefined lane");
+            });
+        }
+        assert_eq!(reads, counted, "the use counts have drifted");
+    }
+}

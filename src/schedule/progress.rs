@@ -1,0 +1,118 @@
+//! Which tasks have run, which are ready, and how many channels are live.
+
+use alloc::vec::Vec;
+
+use bitvec::vec::BitVec;
+
+use super::tasks::{TaskGraph, Unit};
+
+#[derive(Clone, Copy, Default)]
+pub struct State {
+    /// Its place in [`Progress::ranked`].
+    pub rank: u32,
+    unissued_sources: u32,
+    unissued_readers: u32,
+    pub is_issued: bool,
+    /// The number of the latest block of lookups that it reads from, or 0.
+    pub lookups: u32,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    pub states: Vec<State>,
+    /// The tasks by stage, with the texture unit's last in each, and otherwise in the source's order.
+    pub ranked: Vec<u32>,
+    /// By rank.
+    ready: BitVec<u64>,
+    /// The lowest rank that has not been issued.
+    pub front: usize,
+    pub live: i32,
+    /// The most channels that would be live if tasks ran by rank.
+    pub natural_peak: i32,
+}
+
+impl Progress {
+    pub fn reset(&mut self, tasks: &TaskGraph) {
+        let count = tasks.nodes.len();
+        self.ranked.clear();
+        self.ranked.extend(0..count as u32);
+        self.ranked.sort_unstable_by_key(|&task| {
+            let node = &tasks.nodes[task as usize];
+            let turn = u64::from(node.unit != Unit::None) + u64::from(node.unit == Unit::Texture);
+            (u64::from(node.stage()) << 2 | turn) << 28 | u64::from(task)
+        });
+        self.states.clear();
+        self.states.resize(count, State::default());
+        self.ready.clear();
+        self.ready.resize(count, false);
+        (self.front, self.live, self.natural_peak) = (0, 0, 0);
+
+        // A dry run, which counts the readers issued instead of those left.
+        let mut live = 0;
+        for (rank, &task) in self.ranked.iter().enumerate() {
+            let task = task as usize;
+            for source in tasks.sources(task) {
+                let readers = &mut self.states[source].unissued_readers;
+                *readers += 1;
+                if *readers as usize == tasks.nodes[source].readers.len() {
+                    live -= tasks.nodes[source].weight;
+                }
+            }
+            live += tasks.nodes[task].weight;
+            self.natural_peak = self.natural_peak.max(live);
+            let state = &mut self.states[task];
+            (state.rank, state.unissued_sources) = (rank as u32, tasks.nodes[task].sources.len() as u32);
+            if state.unissued_sources == 0 {
+                self.ready.as_raw_mut_slice()[rank / 64] |= 1 << (rank % 64);
+            }
+        }
+    }
+
+    /// The first task by rank that has not been issued.
+    #[inline]
+    pub fn first(&mut self) -> Option<usize> {
+        loop {
+            let task = *self.ranked.get(self.front)? as usize;
+            if !self.states[task].is_issued {
+                return Some(task);
+            }
+            self.front += 1;
+        }
+    }
+
+    /// The ready tasks by rank, as far as `words` words of the set from the front.
+    #[inline]
+    pub fn ready(&self, words: usize) -> impl Iterator<Item = usize> {
+        let near = self.ready.as_raw_slice().iter().enumerate().skip(self.front / 64).take(words);
+        near.flat_map(move |(index, &word)| {
+            let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            let ranks = rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros() as usize);
+            ranks.map(|rank| self.ranked[rank] as usize)
+        })
+    }
+
+    /// By how much issuing `task` would raise the number of live channels.
+    #[inline]
+    pub fn growth(&self, tasks: &TaskGraph, task: usize) -> i32 {
+        let freed = tasks.sources(task).filter(|&source| self.states[source].unissued_readers == 1);
+        tasks.nodes[task].weight - freed.map(|source| tasks.nodes[source].weight).sum::<i32>()
+    }
+
+    /// Records that `task` has run; as part of block number `lookups`, unless that is 0.
+    pub fn issue(&mut self, tasks: &TaskGraph, task: usize, lookups: u32) {
+        self.live += self.growth(tasks, task);
+        let ready = self.ready.as_raw_mut_slice();
+        let mut flip = |rank: u32| ready[rank as usize / 64] ^= 1 << (rank % 64);
+        self.states[task].is_issued = true;
+        flip(self.states[task].rank);
+        tasks.sources(task).for_each(|source| self.states[source].unissued_readers -= 1);
+        for reader in tasks.readers(task) {
+            let state = &mut self.states[reader];
+            state.unissued_sources -= 1;
+            state.lookups = state.lookups.max(lookups);
+            if state.unissued_sources == 0 {
+                flip(state.rank);
+            }
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The tasks as a dependence graph, cut into stages by their blocks of lookups.
+//!
+//! Stage `n` of a basic block is the ALU work that its `n`th block of lookups needs, then those lookups.
+//! The last stage has no lookups.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink, Value};
+use crate::layout::{Layout, Place, Places, Role};
+use crate::program::{Channel, Mask};
+use crate::strategy::Plan;
+use crate::Resource;
+
+/// What a task needs in order to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Nothing: it is an input, a join, or a task that stayed in reserve.
+    None,
+    Rgb,
+    Alpha,
+    Either,
+    Both,
+    Texture,
+}
+
+/// A basic block above the number of a stage in it.
+pub type Stage = u32;
+
+pub fn stage(block: BlockId, level: u16) -> Stage {
+    Stage::from(block) << 16 | Stage::from(level)
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: OpId,
+    pub lanes: Mask,
+    pub unit: Unit,
+    pub block: BlockId,
+    /// The stage by whose end it must have run.
+    pub level: u16,
+    /// It cannot be moved to before this stage.
+    pub not_before: Stage,
+    /// The length of the longest chain of tasks from here to the end of its block.
+    pub height: i32,
+    /// The channels that its result keeps from other use.
+    pub weight: i32,
+    pub reads_presubtract: bool,
+    pub sources: Range<u32>,
+    pub readers: Range<u32>,
+}
+
+impl Node {
+    pub fn stage(&self) -> Stage {
+        stage(self.block, self.level)
+    }
+}
+
+#[derive(Default)]
+pub struct TaskGraph {
+    pub nodes: Vec<Node>,
+    sources: Vec<u32>,
+    readers: Vec<u32>,
+    /// For each basic block, its last stage.
+    pub last_levels: Vec<u16>,
+    block_sizes: Vec<u32>,
+}
+
+impl TaskGraph {
+    #[inline]
+    pub fn sources(&self, task: usize) -> impl Iterator<Item = usize> {
+        slice(&self.sources, &self.nodes[task].sources)
+    }
+
+    #[inline]
+    pub fn readers(&self, task: usize) -> impl Iterator<Item = usize> {
+        slice(&self.readers, &self.nodes[task].readers)
+    }
+
+    pub fn build(&mut self, graph: &Graph, layout: &Layout, plan: &Plan) {
+        self.link(graph, layout);
+        self.last_levels.clear();
+        self.last_levels.resize(graph.flow.blocks.len(), 0);
+        let mut start = 0;
+        while let Some(first) = self.nodes.get(start) {
+            let block = first.block;
+            let tasks = start..start + self.nodes[start..].iter().take_while(|node| node.block == block).count();
+            start = tasks.end;
+            let last = self.earliest_levels(graph, tasks.clone(), plan);
+            self.last_levels[usize::from(block)] = last;
+            self.latest_levels(graph, &layout.places, tasks, last, plan);
+        }
+    }
+
+    fn link(&mut self, graph: &Graph, layout: &Layout) {
+        self.nodes.clear();
+        self.sources.clear();
+        let places = &layout.places;
+        for task in &layout.tasks {
+            let op = &graph[task.op];
+            let start = self.sources.len();
+            let mut depend_on = |value: Value| {
+                let source = places[value].task;
+                if source != 0 && !self.sources[start..].contains(&source) {
+                    self.sources.push(source);
+                    self.nodes[source as usize].readers.end += 1;
+                }
+            };
+            let mut reads_presubtract = false;
+            if !task.lanes.is_empty() {
+                op.for_each_operand(task.lanes, |operand| match places[operand.value()].place {
+                    Place::Presubtract { sources, .. } => {
+reads_presubtract = true;
+sources.into_iter().for_each(&mut depend_on);
+}
+                    _ => depend_on(operand.value()),
+                });
+            }
+            let has_register = matches!(op.sink, Sink::Free | Sink::Kill) && op.kind != Kind::Kill;
+            self.nodes.push(Node {
+                op: task.op,
+                lanes: task.lanes,
+                unit: unit(op, task.op, task.lanes, places),
+                block: op.block,
+                level: 0,
+                not_before: 0,
+                height: 0,
+                weight: if has_register { [0, 1, 3, 3, 4][task.lanes.len()] } else { 0 },
+                reads_presubtract,
+                sources: start as u32..self.sources.len() as u32,
+                readers: 0..0,
+            });
+        }
+        let mut end = 0;
+        for node in &mut self.nodes {
+            (node.readers, end) = (end..end, end + node.readers.end);
+        }
+        self.readers.clear();
+        self.readers.resize(self.sources.len(), 0);
+        for task in 0..self.nodes.len() {
+            for at in self.nodes[task].sources.clone() {
+                let readers = &mut self.nodes[self.sources[at as usize] as usize].readers;
+                self.readers[readers.end as usize] = task as u32;
+                readers.end += 1;
+            }
+        }
+    }
+
+    /// Gives each task the first stage that it could be in, and returns the block's last stage.
+    fn earliest_levels(&mut self, graph: &Graph, tasks: Range<usize>, plan: &Plan) -> u16 {
+        if !self.nodes[tasks.clone()].iter().any(|node| node.unit == Unit::Texture) {
+            return 0;
+        }
+        let blocks = self.levels_from(graph, tasks.clone(), 0, plan);
+        // ALU work before the first lookup costs a node, which can be saved by delaying what it feeds.
+        if Some(usize::from(blocks)) == plan.target.limit(Resource::Indirections) && self.levels_from(graph, tasks.clone(), 1, plan) > blocks {
+                self.levels_from(graph, tasks, 0, plan);
+        }
+        blocks
+    }
+
+    fn levels_from(&mut self, graph: &Graph, tasks: Range<usize>, first_alu_level: u16, plan: &Plan) -> u16 {
+        let mut blocks = 0;
+        self.block_sizes.clear();
+        for task in tasks.clone() {
+            let after = |source: usize| self.nodes[source].level + u16::from(self.nodes[source].unit == Unit::Texture);
+            let mut level = self.sources(task).filter(|source| tasks.contains(source)).map(after).max().unwrap_or(0);
+            match self.nodes[task].unit {
+                Unit::None => {}
+                Unit::Texture => {
+                    let is_lookup = graph[self.nodes[task].op].kind != Kind::Kill;
+                    level = self.find_room(level, if is_lookup { plan.strategy.block_size } else { u32::MAX });
+                    blocks = blocks.max(level + 1);
+                }
+                _ => level = level.max(first_alu_level),
+            }
+            self.nodes[task].level = level;
+        }
+        blocks
+    }
+
+    fn find_room(&mut self, level: u16, size: u32) -> u16 {
+        if size == u32::MAX {
+            return level;
+        }
+        // Earlier blocks are left as they are, so that lookups keep their order and the search stays short.
+        let mut level = usize::from(level).max(self.block_sizes.len().saturating_sub(1));
+        level += usize::from(self.block_sizes.get(level).is_some_and(|&held| held >= size));
+        self.block_sizes.resize(self.block_sizes.len().max(level + 1), 0);
+        self.block_sizes[level] += 1;
+        level as u16
+    }
+
+    /// Moves each task to the last stage that its readers allow, and measures its height.
+    fn latest_levels(&mut self, graph: &Graph, places: &Places, tasks: Range<usize>, last: u16, plan: &Plan) {
+        let is_lookup = |node: &Node| matches!(graph[node.op].kind, Kind::Lookup(..));
+        let lookups = self.nodes[tasks.clone()].iter().filter(|node| last > 0 && is_lookup(node));
+        // A block that only kills is free, until a lookup joins it.
+        let last_lookups = lookups.map(|node| node.level).max().unwrap_or(0);
+        let delays_lookups = plan.strategy.late_lookups && plan.strategy.block_size == u32::MAX;
+        for task in tasks.clone().rev() {
+            let (mut level, mut height) = (last, 0);
+            for reader in self.readers(task).filter(|reader| tasks.contains(reader)) {
+                level = level.min(self.nodes[reader].level);
+                height = height.max(self.nodes[reader].height);
+            }
+            let node = &mut self.nodes[task];
+            let op = &graph[node.op];
+            node.height = height + 1;
+            node.level = match node.unit {
+                Unit::None => 0,
+                Unit::Texture if delays_lookups && is_lookup(node) => last_lookups.min(level - 1),
+                Unit::Texture => node.level,
+                _ => level,
+            };
+            let register = node.lanes.first().and_then(|lane| places.register(node.op.lane(lane)));
+            node.not_before = match op.sink {
+                Sink::Color(_) | Sink::Depth | Sink::Condition(_) => node.stage(),
+                _ if op.kind == Kind::Kill || register.is_some_and(|it| places.role(it) == Role::Shared) => {
+                    stage(node.block, 0)
+                }
+                _ => 0,
+            };
+        }
+    }
+}
+
+#[inline]
+fn slice<'a>(edges: &'a [u32], range: &Range<u32>) -> impl Iterator<Item = usize> + use<'a> {
+    edges[range.start as usize..range.end as usize].iter().map(|&task| task as usize)
+}
+
+fn unit(op: &Op, id: OpId, lanes: Mask, places: &Places) -> Unit {
+    let channels: Mask = lanes.iter().filter_map(|lane| places.channel(id.lane(lane))).collect();
+    let (in_rgb, in_alpha) = (channels.intersects(Mask::XYZ), channels.contains(Channel::W));
+    match op.kind {
+        _ if lanes.is_empty() => Unit::None,
+        kind if kind.is_fetch() => Unit::Texture,
+        Kind::Dot if in_alpha || op.positions.contains(Channel::W) => Unit::Both,
+        Kind::Dot => Unit::Rgb,
+        kind if kind.is_transcendental() && in_rgb => Unit::Both,
+        kind if kind.is_transcendental() => Unit::Alpha,
+        kind if !kind.is_lanewise() => Unit::None,
+        _ if in_rgb => Unit::Rgb,
+        _ if in_alpha => Unit::Alpha,
+        _ => Unit::Either,
+    }
+}

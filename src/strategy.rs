@@ -1,0 +1,85 @@
+//! The choices that heuristics make, gathered so that a program can be tried again with other ones.
+
+use crate::Target;
+
+/// What one attempt at a program is to do.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub target: Target,
+    pub proven_only: bool,
+    pub zero_derivatives: bool,
+    pub strategy: Strategy,
+}
+
+impl Plan {
+    /// The fewest terms that one instruction can sum. Two need `D2A`, or a swizzle that mixes in a zero.
+    pub fn shortest_dot(&self) -> usize {
+        if self.proven_only && !self.target.features().any_swizzle { 3 } else { 2 }
+    }
+}
+
+/// Every setting gives correct code; they differ in what they spend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strategy {
+    /// The most instructions in the arms of a branch that is flattened on a chip that need not.
+    pub flatten_up_to: u32,
+    /// Flatten every branch that can be, as the last resort for a program that does not fit.
+    pub flatten_all: bool,
+    /// Unroll loops on a chip that need not, likewise.
+    pub unroll: bool,
+
+    /// Move scalar factors out of vector products.
+    pub reassociate: bool,
+    /// The most dot products among which a scaled vector is taken apart.
+    pub dots_per_scaling: u32,
+    /// Fold an addend into a dot product of three terms, at the price of the alpha unit.
+    pub widen_dots: bool,
+    /// Gather like scalars into vectors.
+    pub vectorise: bool,
+
+    /// The most reads of a vector sum, and of a scalar one, that becomes a presubtract.
+    pub presubtract_reads: [u32; 2],
+    /// Try every order of an op's lanes, not just the likely ones.
+    pub all_lane_orders: bool,
+    /// Store no constant twice if that can be avoided.
+    pub frugal_constants: bool,
+
+    /// Put a lookup in the last block that can take it, not the first.
+    pub late_lookups: bool,
+    /// The most lookups in one block.
+    pub block_size: u32,
+    /// How many ready tasks the scheduler looks at.
+    pub window: usize,
+    /// What the scheduler gives for a step of the critical path, for a place in the source's order, and
+    /// for a channel beyond those that the source's order would keep live.
+    pub height_weight: i32,
+    pub order_weight: i32,
+    pub pressure_weight: i32,
+    /// The channels by which the scheduler may exceed that at no cost.
+    pub pressure_slack: i32,
+    /// Seeds a jitter of the scheduler's priorities, unless it is 0.
+    pub jitter: u32,
+}
+
+impl Strategy {
+    pub const DEFAULT: Self = Self {
+        flatten_up_to: 8,
+        flatten_all: false,
+        unroll: false,
+        reassociate: true,
+        dots_per_scaling: 2,
+        widen_dots: false,
+        vectorise: true,
+        presubtract_reads: [4, 6],
+        all_lane_orders: false,
+        frugal_constants: false,
+        late_lookups: true,
+        block_size: u32::MAX,
+        window: 12,
+        height_weight: 16,
+        order_weight: 1,
+        pressure_weight: 32,
+        pressure_slack: 0,
+        jitter: 0,
+    };
+}
