@@ -26,7 +26,8 @@ impl Pending {
     }
 
     fn add(&mut self, register: u16, channels: Mask) {
-        self.channels.data[usize::from(register) / 16 % 8] |= u64::from(channels.bits()) << (4 * (register % 16));
+        self.channels.data[usize::from(register) / 16 % 8] |=
+            u64::from(channels.bits()) << (4 * (register % 16));
     }
 
     fn include(&mut self, other: &Self) {
@@ -77,7 +78,9 @@ impl Hazards {
                 PairedInstruction::Alu(pair) => set(&mut pair.waits, is_blocked || position == last),
                 PairedInstruction::Fetch(fetch) => set(&mut fetch.waits, is_blocked || fetch.acquires),
                 // Nothing stays pending from one round of a loop to the next, so one sweep is enough.
-                PairedInstruction::Flow(flow) => set(&mut flow.waits, pending.kill || (pending.any && flow.op == FlowOp::EndLoop)),
+                PairedInstruction::Flow(flow) => {
+                    set(&mut flow.waits, pending.kill || (pending.any && flow.op == FlowOp::EndLoop))
+                }
             };
             if waits && pending.any {
                 pending = Pending::default();
@@ -90,7 +93,9 @@ impl Hazards {
                         pending = core::mem::take(&mut issuing);
                     }
                 }
-                PairedInstruction::Flow(flow) if pending.any => self.jumps.push((flow.target.into(), pending)),
+                PairedInstruction::Flow(flow) if pending.any => {
+                    self.jumps.push((flow.target.into(), pending))
+                }
                 _ => {}
             }
             position += 1;
@@ -120,14 +125,17 @@ fn mark_nops(code: &mut PairedProgram, proven_only: bool) {
 /// Whether `pair` reads, a cycle early, what `before` writes. Presubtracts and derivatives read early.
 fn reads_early(pair: &Pair, before: &Pair, proven_only: bool) -> bool {
     let differentiates = pair.rgb.op.is_derivative() || pair.alpha.op.is_derivative();
-    let presubtracts = pair.rgb.arguments.iter().chain(&pair.alpha.arguments).any(|it| it.slot == Slot::Presubtract);
+    let presubtracts =
+        pair.rgb.arguments.iter().chain(&pair.alpha.arguments).any(|it| it.slot == Slot::Presubtract);
     let mut is_early = differentiates && proven_only;
     if differentiates || presubtracts {
         pair.for_each_argument(|slot, channels| {
             if slot == Slot::Presubtract || (differentiates && slot == Slot::Src0) {
                 pair.for_each_address(slot, channels, |address, channels| {
                     let halves = [&before.rgb, &before.alpha];
-                    is_early |= halves.iter().any(|it| address == Address::Temp(it.register) && it.write.intersects(channels));
+                    is_early |= halves
+                        .iter()
+                        .any(|it| address == Address::Temp(it.register) && it.write.intersects(channels));
                 });
             }
         });

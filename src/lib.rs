@@ -27,8 +27,8 @@ mod record;
 mod regalloc;
 mod schedule;
 pub mod shader;
-mod simplify;
 pub mod sim;
+mod simplify;
 pub mod state;
 mod stats;
 mod strategy;
@@ -36,12 +36,12 @@ mod target;
 pub mod verify;
 
 pub use compiler::{Compiler, Effort, Options, Pass, Snapshot, compile};
-pub use regalloc::{Interval, LiveIntervals};
 pub use error::{Error, ErrorKind, Span};
 pub use paired::PairedProgram;
 pub use program::Program;
 #[cfg(feature = "serde")]
 pub use record::Record;
+pub use regalloc::{Interval, LiveIntervals};
 pub use shader::Shader;
 pub use state::StateKey;
 pub use stats::{Stats, Usage};

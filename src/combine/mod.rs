@@ -134,9 +134,11 @@ impl Rewriter<'_> {
         if arg.all(positions, |it| it.bits() & 3 == first.bits() & 3) {
             return modify(&mut op, positions, first).then_some(op);
         }
-        let per_lane = op.kind == Kind::Mad && self.graph.are_numbers(&op.args[1], positions) && op.is_product();
-        (per_lane && positions.iter().all(|lane| !arg[lane].is_abs() && negate_factor(&mut op, lane, arg[lane])))
-            .then_some(op)
+        let per_lane =
+            op.kind == Kind::Mad && self.graph.are_numbers(&op.args[1], positions) && op.is_product();
+        (per_lane
+            && positions.iter().all(|lane| !arg[lane].is_abs() && negate_factor(&mut op, lane, arg[lane])))
+        .then_some(op)
     }
 
     /// The unmodified, imprecise `a * b + c` behind argument `index`, if `reader` alone needs it.

@@ -16,7 +16,9 @@ impl Rewriter<'_> {
             let other = op.args[1 - side];
             let (inner, outer) = match other.broadcast(lanes) {
                 Some(_) => ([scalar, other], vector),
-                None if scalar.0[lanes.first()?].op() > other[lanes.first()?].op() => ([vector, other], scalar),
+                None if scalar.0[lanes.first()?].op() > other[lanes.first()?].op() => {
+                    ([vector, other], scalar)
+                }
                 None => return None,
             };
             let product = self.product(op, lanes, inner);
@@ -93,8 +95,11 @@ impl Rewriter<'_> {
         let root = op.args[0][Channel::X];
         let [x, ..] = self.graph.args_of(root, Kind::Rsq).filter(|_| !self.graph[root.op()].precise)?;
         let is_near = self.graph.flow.in_same_loop(self.graph[root.op()].block, op.block);
-        (self.plan.target.features().zero_times_anything && is_near)
-            .then(|| Op { kind: Kind::Mad, args: [x, root, Operand::ZERO].map(Vector::splat), ..*op })
+        (self.plan.target.features().zero_times_anything && is_near).then(|| Op {
+            kind: Kind::Mad,
+            args: [x, root, Operand::ZERO].map(Vector::splat),
+            ..*op
+        })
     }
 
     /// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`. This comes last, since a product that a sum absorbs is free.

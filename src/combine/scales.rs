@@ -29,7 +29,8 @@ impl Rewriter<'_> {
     /// `dot(x, j) * m` as `dot(x, j * m)`.
     fn scale_dot(&mut self, op: &Op) -> Option<Op> {
         let factor = op.args[1].broadcast(op.lanes).filter(|_| op.is_product() && op.lanes.len() == 1)?;
-        let mut dot = self.owned(op, &op.args[0], op.lanes).filter(|it| it.kind == Kind::Dot && !it.precise)?;
+        let mut dot =
+            self.owned(op, &op.args[0], op.lanes).filter(|it| it.kind == Kind::Dot && !it.precise)?;
         let side = (0..2).find(|&side| self.graph.are_numbers(&dot.args[side], dot.positions))?;
         dot.args[side] = self.exact(dot.positions, &dot.args[side], &Vector::splat(factor), &Vector::ZERO)?;
         (!dot.has_output_modifier()).then_some(Op { omod: op.omod, saturate: op.saturate, ..dot })
@@ -41,7 +42,8 @@ impl Rewriter<'_> {
         let magnitude = self.graph.number(factor.unsigned())? * op.omod.factor();
         Omod::from_factor(magnitude)?;
         let signed = if factor.is_negated() { -op.args[0] } else { op.args[0] };
-        let source = self.owned(op, &signed, op.lanes).filter(|it| it.kind.is_lanewise() || op.lanes.len() == 1)?;
+        let source =
+            self.owned(op, &signed, op.lanes).filter(|it| it.kind.is_lanewise() || op.lanes.len() == 1)?;
         let omod = Omod::from_factor(magnitude * source.omod.factor()).filter(|_| !source.saturate)?;
         Some(Op { omod, saturate: op.saturate, ..source })
     }
@@ -73,7 +75,8 @@ impl Rewriter<'_> {
         for lane in lanes {
             let number = |arg: &Vector| self.graph.number(arg[lane]).map(f64::from);
             let result = number(args[0])? * number(args[1])? + number(args[2])?;
-            results[lane] = (accepts(result) && (result == 0.0 || RANGE.contains(&result.abs()))).then_some(result)?;
+            results[lane] =
+                (accepts(result) && (result == 0.0 || RANGE.contains(&result.abs()))).then_some(result)?;
         }
         Some(Vector::from_fn(lanes, |lane| -> Operand { self.graph.intern(results[lane] as f32) }))
     }

@@ -8,7 +8,9 @@ impl Rewriter<'_> {
     pub(super) fn fuse_move(&mut self, id: OpId) {
         match self.graph[id].sink {
             Sink::Free | Sink::Kill => self.fuse_whole(id),
-            Sink::Condition(test) if self.plan.proven_only && test != Test::NotZero => self.test_for_not_zero(id, test),
+            Sink::Condition(test) if self.plan.proven_only && test != Test::NotZero => {
+                self.test_for_not_zero(id, test)
+            }
             Sink::Condition(_) | Sink::Depth => self.fuse_whole(id),
             Sink::Color(_) => self.fuse_by_source(id),
             Sink::Join(_) => {}
@@ -71,7 +73,9 @@ impl Rewriter<'_> {
         let value = op.args[0][Channel::X];
         let [zero, one] = [Operand::ZERO, Operand::ONE].map(Vector::splat);
         let new = match test {
-            Test::Negative => Op { saturate: true, ..op.beside(Kind::Mov, op.lanes, &[Vector::splat(-value)]) },
+            Test::Negative => {
+                Op { saturate: true, ..op.beside(Kind::Mov, op.lanes, &[Vector::splat(-value)]) }
+            }
             Test::Zero => op.beside(Kind::Cmp, op.lanes, &[Vector::splat(-value.abs()), zero, one]),
             _ => op.beside(Kind::Cmp, op.lanes, &[Vector::splat(value), zero, one]),
         };

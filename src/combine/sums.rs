@@ -16,7 +16,8 @@ impl Rewriter<'_> {
             let addend = sum.args[other];
             let Some(inner) = self.owned_mad(sum, side) else { return self.extend_dot(sum, side, addend) };
             let [a, b, c] = inner.args;
-            let c = if inner.is_product() { addend } else { self.exact(sum.lanes, &c, &Vector::ONE, &addend)? };
+            let c =
+                if inner.is_product() { addend } else { self.exact(sum.lanes, &c, &Vector::ONE, &addend)? };
             Some(Op { args: [a, b, c], ..inner })
         })?;
         Some(Op { omod: sum.omod, saturate: sum.saturate, ..fused })
@@ -27,7 +28,11 @@ impl Rewriter<'_> {
         let lane = sum.lanes.first().filter(|_| sum.lanes.len() == 1)?;
         let source = &self.graph[sum.args[side][lane].op()];
         let room = if self.plan.strategy.widen_dots { 4 } else { 3 };
-        if source.kind != Kind::Dot || source.positions.len() >= room || source.has_output_modifier() || source.precise {
+        if source.kind != Kind::Dot
+            || source.positions.len() >= room
+            || source.has_output_modifier()
+            || source.precise
+        {
             return None;
         }
         let mut dot = self.owned(sum, &sum.args[side], sum.lanes).filter(|_| !self.plan.proven_only)?;

@@ -118,7 +118,10 @@ impl Compiler {
                 }
                 Ok(self.pipeline.raise(program))
             }
-            _ => Err(Error::invalid(Default::default(), alloc::format!("`{pass}` does not leave a source program"))),
+            _ => Err(Error::invalid(
+                Default::default(),
+                alloc::format!("`{pass}` does not leave a source program"),
+            )),
         }
     }
 
@@ -133,7 +136,11 @@ impl Compiler {
         if let Some(observe) = observer {
             observe(Pass::Lower, Snapshot::Plain(program));
             observe(Pass::Deadcode, Snapshot::Plain(&without_dead_code(program, options)?));
-            self.pipeline.run(job, found.as_ref().map_or(Strategy::DEFAULT, |found| found.0), Some(observe))?;
+            self.pipeline.run(
+                job,
+                found.as_ref().map_or(Strategy::DEFAULT, |found| found.0),
+                Some(observe),
+            )?;
         }
         found?.1.check(options.target)?;
         let mut shader = Shader::encode(&self.pipeline.code)?;

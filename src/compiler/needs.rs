@@ -47,6 +47,8 @@ impl Needs {
     }
 
     pub fn check(&self, target: Target) -> Result<(), Error> {
-        self.misses(target).next().map_or(Ok(()), |(resource, need, _)| Err(ErrorKind::limit(target, resource, need).into()))
+        self.misses(target)
+            .next()
+            .map_or(Ok(()), |(resource, need, _)| Err(ErrorKind::limit(target, resource, need).into()))
     }
 }

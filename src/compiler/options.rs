@@ -95,13 +95,19 @@ impl Options {
         let limit = self.target.limit(Resource::Temporaries).unwrap_or(0);
         for (input, register) in self.input_registers.iter().enumerate() {
             let Some(register) = *register else { continue };
-            let message = match self.input_registers[..input].iter().position(|&other| other == Some(register)) {
-                Some(other) => format!("input[{other}] and input[{input}] are both fixed to temporary {register}"),
-                None if usize::from(register) >= limit => {
-                    format!("input[{input}] is fixed to temporary {register}, but {} has only {limit}", self.target)
-                }
-                None => continue,
-            };
+            let message =
+                match self.input_registers[..input].iter().position(|&other| other == Some(register)) {
+                    Some(other) => {
+                        format!("input[{other}] and input[{input}] are both fixed to temporary {register}")
+                    }
+                    None if usize::from(register) >= limit => {
+                        format!(
+                            "input[{input}] is fixed to temporary {register}, but {} has only {limit}",
+                            self.target
+                        )
+                    }
+                    None => continue,
+                };
             return Err(Error::invalid(Span::default(), message));
         }
         Ok(())

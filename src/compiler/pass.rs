@@ -28,8 +28,15 @@ pub enum Pass {
 
 impl Pass {
     /// Every pass, in the order in which they run.
-    pub const ALL: &[Self] =
-        &[Self::Lower, Self::Deadcode, Self::Simplify, Self::Combine, Self::Pair, Self::Regalloc, Self::Hazards];
+    pub const ALL: &[Self] = &[
+        Self::Lower,
+        Self::Deadcode,
+        Self::Simplify,
+        Self::Combine,
+        Self::Pair,
+        Self::Regalloc,
+        Self::Hazards,
+    ];
 
     /// The name on the command line, such as `deadcode`.
     pub fn name(self) -> &'static str {

@@ -60,7 +60,12 @@ impl Default for Pipeline {
 
 impl Pipeline {
     /// Leaves the program in `self.code`, whether or not it fits.
-    pub fn run(&mut self, job: Job<'_>, strategy: Strategy, mut observer: Observer<'_>) -> Result<Needs, Error> {
+    pub fn run(
+        &mut self,
+        job: Job<'_>,
+        strategy: Strategy,
+        mut observer: Observer<'_>,
+    ) -> Result<Needs, Error> {
         let Job { program, options, .. } = job;
         let plan = &job.plan(strategy);
         self.simplify(job, plan)?;
@@ -71,10 +76,18 @@ impl Pipeline {
         self.check_size(plan.target)?;
         self.layout.run(&mut self.graph, plan);
         if self.layout.places.register_count() + self.layout.tasks.len() >= Port::REGISTERS {
-            return Err(ErrorKind::limit(plan.target, instruction_limit(plan.target), self.layout.tasks.len() / 4).into());
+            return Err(ErrorKind::limit(
+                plan.target,
+                instruction_limit(plan.target),
+                self.layout.tasks.len() / 4,
+            )
+            .into());
         }
         if self.scheduler.run(&self.graph, &mut self.layout, plan, &mut self.code).is_none() {
-            return Err(Error::invalid(Span::default(), format!("internal error: unschedulable under {strategy:?}")));
+            return Err(Error::invalid(
+                Span::default(),
+                format!("internal error: unschedulable under {strategy:?}"),
+            ));
         }
         // This is the order in which Mesa numbers inputs.
         self.code.inputs.sort_unstable_by_key(|it| (program.input(it.input), it.input));
@@ -110,7 +123,9 @@ impl Pipeline {
         // An instruction computes four scalars at best.
         let fetches = live().filter(|op| op.kind.is_fetch()).count();
         let pairs = live().filter(|op| op.kind.is_alu()).map(|op| op.lanes.len()).sum::<usize>().div_ceil(4);
-        let needs = Needs::default().with(Resource::TextureInstructions, fetches).with(Resource::AluInstructions, pairs);
+        let needs = Needs::default()
+            .with(Resource::TextureInstructions, fetches)
+            .with(Resource::AluInstructions, pairs);
         needs.with(Resource::Instructions, fetches + pairs).check(target)
     }
 
@@ -136,5 +151,9 @@ impl Job<'_> {
 }
 
 fn instruction_limit(target: Target) -> Resource {
-    if target.limit(Resource::Instructions).is_some() { Resource::Instructions } else { Resource::AluInstructions }
+    if target.limit(Resource::Instructions).is_some() {
+        Resource::Instructions
+    } else {
+        Resource::AluInstructions
+    }
 }

@@ -127,7 +127,9 @@ fn remedies(resource: Resource) -> &'static [fn(&mut Strategy)] {
         Resource::BranchDepth => &[|it| it.flatten_all = true],
         Resource::LoopDepth => &[|it| it.unroll = true],
         Resource::Indirections => &[|it| it.vectorise = false],
-        Resource::Constants => &[|it| it.frugal_constants = true, |it| it.presubtract_reads = [0; 2], |it| it.vectorise = false],
+        Resource::Constants => {
+            &[|it| it.frugal_constants = true, |it| it.presubtract_reads = [0; 2], |it| it.vectorise = false]
+        }
         Resource::Temporaries => &[
             |it| (it.pressure_weight, it.pressure_slack, it.reassociate) = (1024, -8, false),
             |it| (it.window, it.presubtract_reads) = (2, [1; 2]),

@@ -11,7 +11,8 @@ impl Graph {
     #[inline]
     pub fn number(&self, operand: Operand) -> Option<f32> {
         let Kind::Number(bits) = self[operand.op()].kind else { return None };
-        let magnitude = if bits == 0 { [0.0, 0.5, 1.0, 0.0][operand.value().lane()] } else { f32::from_bits(bits) };
+        let magnitude =
+            if bits == 0 { [0.0, 0.5, 1.0, 0.0][operand.value().lane()] } else { f32::from_bits(bits) };
         Some(if operand.is_negated() { -magnitude } else { magnitude })
     }
 

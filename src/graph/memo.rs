@@ -67,5 +67,7 @@ impl Memo {
 /// Hashes words so that the high bits depend on all of them.
 #[inline]
 pub fn mix(words: impl IntoIterator<Item = u32>) -> u32 {
-    words.into_iter().fold(0, |hash: u32, word| (hash.rotate_left(13) ^ word ^ word >> 17).wrapping_mul(0x9e37_79b1))
+    words
+        .into_iter()
+        .fold(0, |hash: u32, word| (hash.rotate_left(13) ^ word ^ word >> 17).wrapping_mul(0x9e37_79b1))
 }

@@ -49,7 +49,12 @@ impl Kind {
     #[inline]
     pub fn arity(self) -> usize {
         match self {
-            Self::Number(_) | Self::Uniform(_) | Self::State(_) | Self::Slot(_) | Self::Input(_) | Self::Join => 0,
+            Self::Number(_)
+            | Self::Uniform(_)
+            | Self::State(_)
+            | Self::Slot(_)
+            | Self::Input(_)
+            | Self::Join => 0,
             Self::Mad | Self::Cmp | Self::Cnd | Self::Dot | Self::Lookup(FetchOp::Txd, _) => 3,
             Self::Min | Self::Max | Self::Ddx | Self::Ddy => 2,
             _ => 1,

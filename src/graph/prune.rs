@@ -46,7 +46,9 @@ impl Pruner {
         order.retain(|&id| {
             let op = &mut graph.ops[id.index()];
             op.lanes &= self.live[id.index()];
-            op.for_each_operand(op.lanes, |operand| graph.uses[operand.value().index()] += u32::from(!op.lanes.is_empty()));
+            op.for_each_operand(op.lanes, |operand| {
+                graph.uses[operand.value().index()] += u32::from(!op.lanes.is_empty())
+            });
             !op.lanes.is_empty()
         });
         graph.order = order;
@@ -65,7 +67,9 @@ impl Pruner {
             }
             let lanes = self.live[id.index()];
             if !lanes.is_empty() {
-                op.for_each_operand(lanes, |operand| self.live[operand.op().index()] |= operand.value().lane());
+                op.for_each_operand(lanes, |operand| {
+                    self.live[operand.op().index()] |= operand.value().lane()
+                });
             }
         }
     }

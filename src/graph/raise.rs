@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use super::{Exit, Graph, Kind, Op, OpId, Operand, Sink, Vector};
 use crate::paired::FetchOp;
 use crate::program::{
-    Channel, Constant, Destination, Instruction, Mask, Opcode, OutputBinding, Register, Select, Source, Swizzle,
-    Table,
+    Channel, Constant, Destination, Instruction, Mask, Opcode, OutputBinding, Register, Select, Source,
+    Swizzle, Table,
 };
 use crate::{Program, Span, limits};
 
@@ -32,7 +32,10 @@ impl Graph {
         let mut program = Program::new();
         program.copy_declarations(source);
         (program.constants, program.outputs) = (Table::default(), Table::default());
-        let uniforms = self.ops.iter().filter_map(|op| if let Kind::Uniform(index) = op.kind { Some(index) } else { None });
+        let uniforms = self
+            .ops
+            .iter()
+            .filter_map(|op| if let Kind::Uniform(index) = op.kind { Some(index) } else { None });
         let mut uniforms: Vec<u16> = uniforms.collect();
         uniforms.sort_unstable();
         let registers = vec![None; self.op_count()];
@@ -80,11 +83,13 @@ impl Raiser<'_> {
             Opcode::Add => args[1] = args[2],
             Opcode::Dp4 => {
                 let term = |arg: Vector, at| if op.positions.contains(at) { arg[at] } else { Operand::ZERO };
-                (args, positions) = (args.map(|arg| Vector::from_fn(Mask::XYZW, |at| term(arg, at))), Mask::XYZW);
+                (args, positions) =
+                    (args.map(|arg| Vector::from_fn(Mask::XYZW, |at| term(arg, at))), Mask::XYZW);
             }
             _ => {}
         }
-        let sources: Vec<Source> = args[..opcode.source_count()].iter().map(|arg| self.source(arg, positions)).collect();
+        let sources: Vec<Source> =
+            args[..opcode.source_count()].iter().map(|arg| self.source(arg, positions)).collect();
         let mut alu_result = None;
         let register = match op.sink {
             _ if op.kind == Kind::Kill => Register::None,
@@ -156,12 +161,15 @@ impl Raiser<'_> {
     /// An operand for as many of `positions` as one register gives, and which those are.
     fn piece(&mut self, arg: &Vector, positions: Mask) -> (Source, Mask) {
         let mut source = Source::fixed(Select::Unused);
-        let leader = positions.iter().map(|position| arg[position]).find(|operand| operand.select().is_none());
+        let leader =
+            positions.iter().map(|position| arg[position]).find(|operand| operand.select().is_none());
         if let Some(leader) = leader {
             (source.register, source.abs) = (self.register(leader.op()), leader.is_abs());
         }
-        let is_with_leader = |it: Operand| leader.is_some_and(|leader| leader.op() == it.op() && it.is_abs() == source.abs);
-        let taken = positions.filter(|position| arg[position].select().is_some() || is_with_leader(arg[position]));
+        let is_with_leader =
+            |it: Operand| leader.is_some_and(|leader| leader.op() == it.op() && it.is_abs() == source.abs);
+        let taken =
+            positions.filter(|position| arg[position].select().is_some() || is_with_leader(arg[position]));
         for position in taken {
             source.swizzle[position] = arg[position].select().unwrap_or(arg[position].value().lane().into());
         }

@@ -16,8 +16,14 @@ impl Graph {
             op.for_each_operand(op.lanes, |operand| {
                 let source = &self[operand.op()];
                 if !source.kind.is_constant() {
-                    assert!(source.lanes.contains(operand.value().lane()), "{id:?} reads the dead {operand:?}");
-                    assert!(source.block <= op.block && operand.op() != id, "{id:?} reads {operand:?} too early");
+                    assert!(
+                        source.lanes.contains(operand.value().lane()),
+                        "{id:?} reads the dead {operand:?}"
+                    );
+                    assert!(
+                        source.block <= op.block && operand.op() != id,
+                        "{id:?} reads {operand:?} too early"
+                    );
                     reads += 1;
                 }
                 let may_be_undefined = op.kind == Kind::Dot || matches!(op.sink, super::Sink::Join(_));

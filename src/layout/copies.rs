@@ -28,7 +28,14 @@ impl Placer<'_> {
     }
 
     /// Copies `values` to `channels`, all in one half, of `register` or of an output. Returns the copies.
-    pub(super) fn copy(&mut self, beside: &Op, sink: Sink, values: &Vector, channels: Mask, register: Option<RegisterId>) -> Vector {
+    pub(super) fn copy(
+        &mut self,
+        beside: &Op,
+        sink: Sink,
+        values: &Vector,
+        channels: Mask,
+        register: Option<RegisterId>,
+    ) -> Vector {
         let (mut values, mut copies) = (*values, Vector::UNDEFINED);
         if channels.len() > 1 && self.locator().reader(&values, channels).is_none() {
             self.unfold_all(&values, channels);
@@ -73,15 +80,25 @@ impl Placer<'_> {
     /// An op that takes the `first` lanes through one argument and the `second` through another.
     fn gather(&mut self, beside: &Op, values: &Vector, first: Mask, second: Mask) -> Op {
         let lanes = first | second;
-        let only = |piece: Mask, rest| Vector::from_fn(lanes, |it| if piece.contains(it) { values[it] } else { rest });
+        let only = |piece: Mask, rest| {
+            Vector::from_fn(lanes, |it| if piece.contains(it) { values[it] } else { rest })
+        };
         if self.features.any_swizzle {
-            return beside.beside(Kind::Mad, lanes, &[only(first, Operand::ZERO), Vector::ONE, only(second, Operand::ZERO)]);
+            return beside.beside(
+                Kind::Mad,
+                lanes,
+                &[only(first, Operand::ZERO), Vector::ONE, only(second, Operand::ZERO)],
+            );
         }
         // With the odd lane out always negative, one stored mask serves every gather by rotation.
         let (odd, rest) = if first.len() == 1 { (first, second) } else { (second, first) };
         let signs = Vector::from_fn(lanes, |lane| Operand::ONE.negated_if(odd.contains(lane)));
         let signs = self.bind_constants(&signs, lanes);
-        beside.beside(Kind::Cmp, lanes, &[signs, only(odd, Operand::UNDEFINED), only(rest, Operand::UNDEFINED)])
+        beside.beside(
+            Kind::Cmp,
+            lanes,
+            &[signs, only(odd, Operand::UNDEFINED), only(rest, Operand::UNDEFINED)],
+        )
     }
 
     /// The same constants, read from one slot.
@@ -93,12 +110,19 @@ impl Placer<'_> {
             Some(lane) => constants[lane].is_negated(),
             None => constants.all(lanes, |it| it.is_negated() || it.is_signless()),
         };
-        let is_swizzle = |it: Operand| it.select().is_some() && (it.is_signless() || it.is_negated() == negate);
+        let is_swizzle =
+            |it: Operand| it.select().is_some() && (it.is_signless() || it.is_negated() == negate);
         let stored = lanes.filter(|lane| !(self.features.any_swizzle && is_swizzle(constants[lane])));
         self.bind_in_order(constants, stored, orders, negate)
     }
 
-    pub(super) fn bind_in_order(&mut self, constants: &Vector, lanes: Mask, orders: &[[Channel; 4]], negate: bool) -> Vector {
+    pub(super) fn bind_in_order(
+        &mut self,
+        constants: &Vector,
+        lanes: Mask,
+        orders: &[[Channel; 4]],
+        negate: bool,
+    ) -> Vector {
         let is_number = lanes.filter(|lane| self.graph.is_number(constants[lane]));
         let stored = Vector::from_fn(lanes, |lane| match is_number.contains(lane) {
             true => constants[lane].negated_if(negate),
@@ -109,7 +133,11 @@ impl Placer<'_> {
         let mut bound = *constants;
         for lane in lanes {
             let cell = Operand::from(id.lane(channels[lane]));
-            bound[lane] = if is_number.contains(lane) { cell.negated_if(negate) } else { cell.modified_like(constants[lane]) };
+            bound[lane] = if is_number.contains(lane) {
+                cell.negated_if(negate)
+            } else {
+                cell.modified_like(constants[lane])
+            };
         }
         bound
     }

@@ -97,7 +97,9 @@ impl Coalescer {
     }
 
     fn web(&self, value: Value) -> impl Iterator<Item = Value> {
-        core::iter::successors(Some(value), move |member| self.lives[member.index()].next.filter(|&next| next != value))
+        core::iter::successors(Some(value), move |member| {
+            self.lives[member.index()].next.filter(|&next| next != value)
+        })
     }
 
     fn unite(&mut self, a: Value, b: Value) {
@@ -120,10 +122,14 @@ impl Coalescer {
         for lane in op.lanes {
             let operand = op.args[0][lane];
             let (value, source) = (operand.value(), &graph[operand.op()]);
-            let can_write_anywhere = source.kind == Kind::Join || source.kind.is_alu() && !source.kind.is_derivative();
+            let can_write_anywhere =
+                source.kind == Kind::Join || source.kind.is_alu() && !source.kind.is_derivative();
             // The lanes of a lookup land in one register, which only a lone one is sure to be free to choose.
             let is_lone_lookup = source.kind.is_fetch() && source.lanes.len() == 1;
-            if operand.is_plain() && (can_write_anywhere || is_lone_lookup) && self.replace_copy(graph, writer.lane(lane), value) {
+            if operand.is_plain()
+                && (can_write_anywhere || is_lone_lookup)
+                && self.replace_copy(graph, writer.lane(lane), value)
+            {
                 debug_assert!(self.web(value).any(|member| member == join.lane(lane)));
             }
         }
@@ -144,7 +150,8 @@ impl Coalescer {
         }
         let is_joined = mine.contains(&value);
         let theirs = if is_joined { core::slice::from_ref(&value) } else { &theirs[..] };
-        let mut others = mine.iter().filter(|&&member| member != copy && member != value).filter(|it| is_live(it));
+        let mut others =
+            mine.iter().filter(|&&member| member != copy && member != value).filter(|it| is_live(it));
         if others.any(|&a| theirs.iter().filter(|it| is_live(it)).any(|&b| self.interfere(a, b))) {
             self.lives[value.index()] = before;
             return false;

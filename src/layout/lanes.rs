@@ -98,7 +98,8 @@ impl Placer<'_> {
         let op = self.graph[id];
         let channels = rgb_part(order, lanes).1;
         for index in (0..op.kind.arity()).filter(|&index| op.args[index].broadcast(lanes).is_none()) {
-            let delivered = self.deliver(&op, arrange(&op.args[index], order, lanes), channels, Purpose::Argument);
+            let delivered =
+                self.deliver(&op, arrange(&op.args[index], order, lanes), channels, Purpose::Argument);
             lanes.iter().for_each(|lane| self.graph[id].args[index][lane] = delivered[order[lane]]);
         }
     }
@@ -149,7 +150,9 @@ impl Placer<'_> {
                 continue;
             }
             let others_negated = lanes.filter(|lane| op.args[other][lane].is_negated());
-            if self.graph.are_numbers(&op.args[other], lanes) || [negated, lanes & !negated].contains(&others_negated) {
+            if self.graph.are_numbers(&op.args[other], lanes)
+                || [negated, lanes & !negated].contains(&others_negated)
+            {
                 for lane in negated {
                     let args = &mut self.graph[id].args;
                     (args[0][lane], args[1][lane]) = (-args[0][lane], -args[1][lane]);
@@ -163,7 +166,8 @@ impl Placer<'_> {
         for index in 0..self.graph[id].kind.arity() {
             let op = &self.graph[id];
             let arg = op.args[index];
-            if arg.all(lanes, |it| self.places[it.value()].copy().is_none()) || arg.broadcast(lanes).is_some() {
+            if arg.all(lanes, |it| self.places[it.value()].copy().is_none()) || arg.broadcast(lanes).is_some()
+            {
                 continue;
             }
             let copied = Vector::from_fn(lanes, |lane| {
@@ -218,7 +222,13 @@ impl Placer<'_> {
             for order in likely {
                 consider(order);
                 for lane in lanes.iter().filter(|_| reach.contains(Channel::W)) {
-                    consider(grant(lanes, reach, |it| if it == lane { Some(Channel::W) } else { Some(order[it]).filter(|&to| to != Channel::W) }));
+                    consider(grant(lanes, reach, |it| {
+                        if it == lane {
+                            Some(Channel::W)
+                        } else {
+                            Some(order[it]).filter(|&to| to != Channel::W)
+                        }
+                    }));
                 }
             }
             if self.plan.strategy.all_lane_orders && !self.features.any_swizzle {
@@ -242,7 +252,11 @@ impl Placer<'_> {
         };
         let held: Mask = lanes.iter().filter_map(channel).collect();
         let is_reversed = held.contains(Channel::W) && lanes.len() < 4;
-        let shift = if allowed == Mask::XY && held.contains(Channel::Z) { 1 + usize::from(held.contains(Channel::X)) } else { 0 };
+        let shift = if allowed == Mask::XY && held.contains(Channel::Z) {
+            1 + usize::from(held.contains(Channel::X))
+        } else {
+            0
+        };
         let lane_for = |held: Channel| match is_reversed {
             true => Channel::from_bits(3 - held.index()),
             false if held == Channel::W => held,

@@ -118,7 +118,9 @@ impl Placer<'_> {
             return;
         }
         match sink {
-            Sink::Color(_) | Sink::Depth => lanes.iter().for_each(|lane| self.places[id.lane(lane)].place = Place::Lane(lane)),
+            Sink::Color(_) | Sink::Depth => {
+                lanes.iter().for_each(|lane| self.places[id.lane(lane)].place = Place::Lane(lane))
+            }
             Sink::Condition(_) if self.plan.proven_only => {
                 self.places[id.lane(Channel::X)].place = Place::Lane(Channel::X);
             }
@@ -133,7 +135,10 @@ impl Placer<'_> {
             Kind::Lookup(..) => self.place_lookup(id),
             Kind::Dot => self.place_dot(id),
             Kind::Ddx | Kind::Ddy => self.place_derivative(id),
-            Kind::Mov if matches!(sink, Sink::Color(_) | Sink::Join(_)) && !self.graph[id].has_output_modifier() => {
+            Kind::Mov
+                if matches!(sink, Sink::Color(_) | Sink::Join(_))
+                    && !self.graph[id].has_output_modifier() =>
+            {
                 self.place_final_copy(id);
             }
             Kind::Mad if self.fold_into_readers(id) => {}
@@ -158,7 +163,9 @@ impl Placer<'_> {
         }
         if !self.features.fetch_swizzles {
             self.fill_register(id, Role::Whole);
-        } else if op.lanes.len() > 1 && op.lanes.iter().all(|lane| self.places.channel(id.lane(lane)).is_none()) {
+        } else if op.lanes.len() > 1
+            && op.lanes.iter().all(|lane| self.places.channel(id.lane(lane)).is_none())
+        {
             self.fill_register(id, Role::Ordinary);
         }
         self.add_task(id, op.lanes);
@@ -181,14 +188,20 @@ impl Placer<'_> {
         let mut left = op.lanes;
         while let Some(first) = left.first() {
             let source = |places: &Places, operand: Operand| {
-                (places.register(operand.value()), places.channel(operand.value()) == Some(Channel::W), operand.bits() & 3)
+                (
+                    places.register(operand.value()),
+                    places.channel(operand.value()) == Some(Channel::W),
+                    operand.bits() & 3,
+                )
             };
             let shared = source(self.places, op.args[0][first]);
             let register = self.places.new_register(Role::Ordinary);
             let mut lanes = Mask::NONE;
             for lane in left {
                 let channel = self.places.channel(op.args[0][lane].value()).unwrap_or(lane);
-                if source(self.places, op.args[0][lane]) == shared && self.places.vacancies(register).contains(channel) {
+                if source(self.places, op.args[0][lane]) == shared
+                    && self.places.vacancies(register).contains(channel)
+                {
                     self.places.put(id.lane(lane), register, channel);
                     lanes |= lane;
                 }

@@ -18,7 +18,11 @@ pub enum Place {
     /// In no register, but computed in this lane for an output or a condition.
     Lane(Channel),
     /// Nowhere: each reader computes it from `src0` and `src1`.
-    Presubtract { kind: Presubtract, negated: bool, sources: [Value; 2] },
+    Presubtract {
+        kind: Presubtract,
+        negated: bool,
+        sources: [Value; 2],
+    },
 }
 
 #[derive(Clone, Copy, Default)]

@@ -110,7 +110,11 @@ impl Pool {
                     best = (added, slot, channels);
                 }
             };
-            if orders.is_empty() { consider(None) } else { orders.iter().for_each(|order| consider(Some(order))) }
+            if orders.is_empty() {
+                consider(None)
+            } else {
+                orders.iter().for_each(|order| consider(Some(order)))
+            }
             if best.0 == 0 {
                 break;
             }
@@ -134,7 +138,12 @@ impl Pool {
 
 /// How many channels `held` would have to take in, and where each lane would be.
 #[inline]
-fn fit(mut held: Vector, wanted: &Vector, lanes: Mask, order: Option<&[Channel; 4]>) -> Option<(usize, [Channel; 4])> {
+fn fit(
+    mut held: Vector,
+    wanted: &Vector,
+    lanes: Mask,
+    order: Option<&[Channel; 4]>,
+) -> Option<(usize, [Channel; 4])> {
     let (mut added, mut channels) = (0, Channel::ALL);
     for lane in lanes {
         let allowed = order.map_or(Mask::XYZ, |order| order[lane].into());

@@ -22,9 +22,11 @@ impl Placer<'_> {
         let lanes = op.lanes;
         let most_reads = self.plan.strategy.presubtract_reads[usize::from(lanes.len() == 1)];
         let is_free = |lane| {
-            self.places[id.lane(lane)].place == Place::Floating && self.graph.uses(id.lane(lane)) <= most_reads
+            self.places[id.lane(lane)].place == Place::Floating
+                && self.graph.uses(id.lane(lane)) <= most_reads
         };
-        if op.sink != Sink::Free || op.has_output_modifier() || op.is_product() || !lanes.iter().all(is_free) {
+        if op.sink != Sink::Free || op.has_output_modifier() || op.is_product() || !lanes.iter().all(is_free)
+        {
             return false;
         }
         let Some(mut form) = self.form(op) else { return false };
@@ -38,7 +40,8 @@ impl Placer<'_> {
         for lane in lanes {
             let sources = [0, form.kind.source_count() - 1].map(|source| form.sources[source][lane].value());
             let info = &mut self.places[id.lane(lane)];
-            (info.place, info.task) = (Place::Presubtract { kind: form.kind, negated: form.negated, sources }, task);
+            (info.place, info.task) =
+                (Place::Presubtract { kind: form.kind, negated: form.negated, sources }, task);
         }
         true
     }
@@ -51,7 +54,8 @@ impl Placer<'_> {
         };
         let plain = |arg: Vector| Vector(arg.0.map(Operand::unsigned));
         let unit = |arg: &Vector| arg.broadcast(lanes).filter(|it| it.unsigned() == Operand::ONE);
-        let unary = |kind, x: Vector, negated| Some(Form { kind, negated, sources: [plain(x), Vector::UNDEFINED] });
+        let unary =
+            |kind, x: Vector, negated| Some(Form { kind, negated, sources: [plain(x), Vector::UNDEFINED] });
         if !op.is_sum() {
             let (factor, one) = (self.graph.number(b.broadcast(lanes)?)?, unit(&c)?);
             let is_bias = factor.abs() == 2.0 && (sign(&a)? != (factor < 0.0)) != one.is_negated();
@@ -63,7 +67,9 @@ impl Placer<'_> {
             return unary(Presubtract::Invert, a, !negated);
         }
         Some(match sign(&c) {
-            Some(same) if same == negated => Form { kind: Presubtract::Add, negated, sources: [plain(a), plain(c)] },
+            Some(same) if same == negated => {
+                Form { kind: Presubtract::Add, negated, sources: [plain(a), plain(c)] }
+            }
             Some(_) => Form { kind: Presubtract::Subtract, negated, sources: [plain(c), plain(a)] },
             None if self.graph.are_numbers(&c, lanes) => {
                 Form { kind: Presubtract::Add, negated, sources: [plain(a), if negated { -c } else { c }] }
@@ -97,7 +103,10 @@ impl Placer<'_> {
         let mut taken = Mask::NONE;
         for lane in lanes {
             let operands = || sources.iter().map(|source| source[lane]);
-            let floating = || operands().filter(|it| !self.graph.is_constant(*it) && self.places.channel(it.value()).is_none());
+            let floating = || {
+                operands()
+                    .filter(|it| !self.graph.is_constant(*it) && self.places.channel(it.value()).is_none())
+            };
             let kinds = || floating().map(|it| self.graph[it.op()].kind);
             let has_address = operands().filter(|it| self.locator().literal(*it).is_none()).count();
             if lanes.len() == 1 && floating().count() == 1 && has_address == 1 {
@@ -119,13 +128,15 @@ impl Placer<'_> {
             taken |= channel;
         }
         // A floating value can be tied to one channel only.
-        let is_repeated = |source: &Vector| source.broadcast(lanes).is_some_and(|it| !self.graph.is_constant(it));
+        let is_repeated =
+            |source: &Vector| source.broadcast(lanes).is_some_and(|it| !self.graph.is_constant(it));
         (lanes.len() == 1 || !sources.iter().any(is_repeated)).then_some(channels)
     }
 
     /// Ties down or stores each lane of one source in its channel.
     fn settle(&mut self, source: &mut Vector, lanes: Mask, channels: &[Option<Channel>; 4]) {
-        let is_inline = source.broadcast(lanes).is_some_and(|it| it.is_plain() && self.locator().literal(it).is_some());
+        let is_inline =
+            source.broadcast(lanes).is_some_and(|it| it.is_plain() && self.locator().literal(it).is_some());
         if is_inline {
             return;
         }
@@ -187,7 +198,8 @@ impl Placer<'_> {
             let op = &self.graph[id];
             let mut folded = None;
             for arg in &op.args[..op.kind.arity()] {
-                folded = positions.iter().map(|it| arg[it]).find(|&it| self.places.is_presubtract(it)).or(folded);
+                folded =
+                    positions.iter().map(|it| arg[it]).find(|&it| self.places.is_presubtract(it)).or(folded);
             }
             match folded {
                 Some(operand) if !self.sources_fit(id, positions, order) => self.unfold(operand.op()),
@@ -207,7 +219,8 @@ impl Placer<'_> {
                 reader.add(order[position], arg[position], at);
             }
         }
-        let fits = Sources::assign(&readers.each_ref(), &mut [Argument::default(); 6], self.pool, at, true).is_some();
+        let fits = Sources::assign(&readers.each_ref(), &mut [Argument::default(); 6], self.pool, at, true)
+            .is_some();
         self.pool.roll_back();
         fits
     }

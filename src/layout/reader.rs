@@ -124,7 +124,8 @@ impl Reader {
             None => claim(RGB) && claim(ALPHA),
         };
         self.swizzle[lane] = channel.map_or(Select::X, Select::from);
-        fits && agree(&mut self.negate, operand.is_negated() != negated) && agree(&mut self.abs, operand.is_abs())
+        fits && agree(&mut self.negate, operand.is_negated() != negated)
+            && agree(&mut self.abs, operand.is_abs())
     }
 
     fn add_constant(&mut self, lane: Channel, operand: Operand, at: Locator<'_>) -> bool {
@@ -159,7 +160,10 @@ impl Locator<'_> {
         match (self.places[value].place, self.graph[value.op()].kind) {
             (Place::Temp(register, channel), _) => (Port(register + 1), Some(channel)),
             (_, Kind::Slot(slot)) => (Port::constant(slot), Some(value.lane())),
-            _ => (self.literal(value.into()).map_or(Port(Port::FLOATING | value.index() as u16), Port::literal), None),
+            _ => (
+                self.literal(value.into()).map_or(Port(Port::FLOATING | value.index() as u16), Port::literal),
+                None,
+            ),
         }
     }
 

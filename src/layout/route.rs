@@ -56,14 +56,22 @@ enum Step {
 impl Placer<'_> {
     /// What it would cost to read `lanes` of `wanted` as an argument of `reader`.
     pub(super) fn cost_of(&self, reader: &Op, wanted: &Vector, lanes: Mask) -> u32 {
-        if self.locator().reader(wanted, lanes).is_some() || wanted.all(lanes, |it| self.graph.is_constant(it)) {
+        if self.locator().reader(wanted, lanes).is_some()
+            || wanted.all(lanes, |it| self.graph.is_constant(it))
+        {
             return 0;
         }
         self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument).0).cost
     }
 
     /// Operands equal to `lanes` of `wanted` that `reader` can read as one.
-    pub(super) fn deliver(&mut self, reader: &Op, mut wanted: Vector, lanes: Mask, purpose: Purpose) -> Vector {
+    pub(super) fn deliver(
+        &mut self,
+        reader: &Op,
+        mut wanted: Vector,
+        lanes: Mask,
+        purpose: Purpose,
+    ) -> Vector {
         if purpose == Purpose::Argument {
             if self.locator().reader(&wanted, lanes).is_some() {
                 return wanted;
@@ -87,19 +95,27 @@ impl Placer<'_> {
     }
 
     /// The request for `wanted`, and an operand with the modifiers that were taken off it.
-    fn request<'a>(&self, reader: &'a Op, wanted: &Vector, lanes: Mask, purpose: Purpose) -> (Request<'a>, Operand) {
+    fn request<'a>(
+        &self,
+        reader: &'a Op,
+        wanted: &Vector,
+        lanes: Mask,
+        purpose: Purpose,
+    ) -> (Request<'a>, Operand) {
         let mut modifier = Operand::ONE;
         let signed = lanes.filter(|lane| !self.graph.is_number(wanted[lane]));
         if let (Purpose::Argument, Some(first)) = (purpose, signed.first()) {
             let is_shared = wanted.all(lanes, |it| it.bits() & 3 == wanted[first].bits() & 3);
-            modifier = if is_shared { wanted[first] } else { modifier.negated_if(wanted[first].is_negated()) };
+            modifier =
+                if is_shared { wanted[first] } else { modifier.negated_if(wanted[first].is_negated()) };
         }
         let values = Vector::from_fn(lanes, |lane| match modifier.is_abs() {
             true => wanted[lane].value().into(),
             false => wanted[lane].negated_if(modifier.is_negated()),
         });
         let needs_channel = |lane: Channel| {
-            let is_free = purpose == Purpose::Argument && values[lane].select().is_some() && values[lane].is_plain();
+            let is_free =
+                purpose == Purpose::Argument && values[lane].select().is_some() && values[lane].is_plain();
             !is_free && (values.lanes_of(values[lane]) & lanes).first() == Some(lane)
         };
         let lanes = if self.features.any_swizzle { lanes.filter(needs_channel) } else { lanes };
@@ -128,9 +144,13 @@ impl Placer<'_> {
                 }
             };
             match request.purpose {
-                _ if self.features.any_swizzle => self.free_cells(request, base).into_iter().for_each(consider),
+                _ if self.features.any_swizzle => {
+                    self.free_cells(request, base).into_iter().for_each(consider)
+                }
                 Purpose::Coordinate => consider(Channel::ALL),
-                Purpose::Argument if base.is_none() => [ROTATIONS[0], REVERSED].into_iter().for_each(consider),
+                Purpose::Argument if base.is_none() => {
+                    [ROTATIONS[0], REVERSED].into_iter().for_each(consider)
+                }
                 Purpose::Argument => ROTATIONS.into_iter().chain([REVERSED]).for_each(consider),
             }
             if best.cost == 0 {
@@ -168,8 +188,10 @@ impl Placer<'_> {
             };
             let is_crowded = left.len() > (vacant & Mask::XYZ).len();
             // Copies into a new register share an operation, so a lane in alpha would add one.
-            let least = if base.is_none() && left.len() > 1 && self.needs_copies(request, left) { 4 } else { 1 };
-            if let Some(lane) = left.iter().max_by_key(gain).filter(|lane| is_crowded || gain(lane) >= least) {
+            let least =
+                if base.is_none() && left.len() > 1 && self.needs_copies(request, left) { 4 } else { 1 };
+            if let Some(lane) = left.iter().max_by_key(gain).filter(|lane| is_crowded || gain(lane) >= least)
+            {
                 (cells[lane], left) = (W, left & !Mask::from(lane));
             }
         }
@@ -188,7 +210,9 @@ impl Placer<'_> {
 
     fn floats(&self, operand: Operand) -> bool {
         let kind = self.graph[operand.op()].kind;
-        operand.is_plain() && self.places[operand.value()].place == Place::Floating && (kind.is_alu() || kind.is_fetch())
+        operand.is_plain()
+            && self.places[operand.value()].place == Place::Floating
+            && (kind.is_alu() || kind.is_fetch())
     }
 
     fn vacant_cells(&self, request: &Request<'_>, base: Option<RegisterId>) -> Mask {
@@ -203,11 +227,19 @@ impl Placer<'_> {
 
     /// The latest copy of `value`, if `reader` can use it.
     pub(super) fn copy_for(&self, reader: &Op, value: Value) -> Option<Value> {
-        self.places[value].copy().filter(|copy| self.graph.flow.dominates(self.graph[copy.op()].block, reader.block))
+        self.places[value]
+            .copy()
+            .filter(|copy| self.graph.flow.dominates(self.graph[copy.op()].block, reader.block))
     }
 
     #[inline]
-    fn step(&self, request: &Request<'_>, base: Option<RegisterId>, cells: &[Channel; 4], lane: Channel) -> Step {
+    fn step(
+        &self,
+        request: &Request<'_>,
+        base: Option<RegisterId>,
+        cells: &[Channel; 4],
+        lane: Channel,
+    ) -> Step {
         let (operand, cell) = (request.values[lane], cells[lane]);
         let value = operand.value();
         if operand.is_plain() {
@@ -215,7 +247,9 @@ impl Placer<'_> {
             if self.is_at(request, value, base, cell) || is_inline && self.graph.is_constant(operand) {
                 return Step::Stay(operand);
             }
-            if let Some(copy) = self.copy_for(request.reader, value).filter(|&it| self.is_at(request, it, base, cell)) {
+            if let Some(copy) =
+                self.copy_for(request.reader, value).filter(|&it| self.is_at(request, it, base, cell))
+            {
                 return Step::Stay(copy.into());
             }
         }
@@ -229,7 +263,8 @@ impl Placer<'_> {
                     let operand = request.values[lane];
                     operand.is_plain() && self.places[operand.value()].place == Place::Temp(from, cells[lane])
                 };
-                let promised: Mask = request.lanes.iter().filter(|&lane| !is_own(lane)).map(|lane| cells[lane]).collect();
+                let promised: Mask =
+                    request.lanes.iter().filter(|&lane| !is_own(lane)).map(|lane| cells[lane]).collect();
                 let members = !self.places.vacancies(from);
                 let fits = !members.intersects(promised | !self.places.vacancies(base));
                 if fits && self.places.role(from) == Role::Ordinary { Step::Merge(from) } else { Step::Copy }
@@ -273,7 +308,9 @@ impl Placer<'_> {
             let cell = route.cells[lane];
             match self.step(request, Some(base), &route.cells, lane) {
                 Step::Stay(operand) => routed[lane] = operand,
-                Step::Tie => self.places.put(routed[lane].value(), if cell == W { alpha } else { base }, cell),
+                Step::Tie => {
+                    self.places.put(routed[lane].value(), if cell == W { alpha } else { base }, cell)
+                }
                 Step::Merge(from) => self.places.merge(from, base),
                 Step::Copy | Step::Blocked => (copied[cell], channels) = (routed[lane], channels | cell),
             }

@@ -61,13 +61,21 @@ impl Sources {
     }
 
     #[inline]
-    fn place(&mut self, reader: &Reader, pool: &mut Pool, at: Locator<'_>, is_alone: bool) -> Option<Argument> {
+    fn place(
+        &mut self,
+        reader: &Reader,
+        pool: &mut Pool,
+        at: Locator<'_>,
+        is_alone: bool,
+    ) -> Option<Argument> {
         let (negate, abs) = (reader.negate == Some(true), reader.abs == Some(true));
         let mut argument = Argument { slot: Slot::Src0, swizzle: reader.swizzle, negate, abs };
         if let Some((kind, _)) = reader.presubtract {
             argument.slot = Slot::Presubtract;
             let mut halves = [RGB, ALPHA].into_iter().filter(|&half| reader.uses_half(half));
-            return halves.all(|half| self.claim_presubtract(half, kind, reader.ports[half])).then_some(argument);
+            return halves
+                .all(|half| self.claim_presubtract(half, kind, reader.ports[half]))
+                .then_some(argument);
         }
         let slot = if reader.constant == Operand::UNDEFINED {
             (0..3).filter_map(|slot| Some((self.cost(reader, slot)?, slot))).min()?.1
@@ -156,7 +164,8 @@ impl Sources {
                 let Some((cost, cell)) = way else { continue };
                 let cost = cost + NEW_ADDRESS * base;
                 if best.is_none_or(|best| cost < best.cost) {
-                    let port = cell.map_or(literal.unwrap_or(held), |((number, _), _)| Port::constant(number));
+                    let port =
+                        cell.map_or(literal.unwrap_or(held), |((number, _), _)| Port::constant(number));
                     best = Some(Offer { cost, half, slot, port, cell });
                 }
             }

@@ -81,8 +81,11 @@ impl LiveIntervals {
         intervals.reset(0);
         for (now, instruction) in (1..).step_by(2).zip(program.instructions.iter()) {
             let temp = |register| if let Register::Temp(index) = register { Some(index) } else { None };
-            instruction.for_each_read(|it, mask| temp(it).into_iter().for_each(|it| intervals.read(it, mask, now)));
-            instruction.for_each_write(|it, mask| temp(it).into_iter().for_each(|it| intervals.write(it, mask, now + 1)));
+            instruction
+                .for_each_read(|it, mask| temp(it).into_iter().for_each(|it| intervals.read(it, mask, now)));
+            instruction.for_each_write(|it, mask| {
+                temp(it).into_iter().for_each(|it| intervals.write(it, mask, now + 1))
+            });
             if matches!(instruction.opcode, Opcode::Else | Opcode::EndIf | Opcode::EndLoop) {
                 intervals.close(now);
             }
@@ -105,8 +108,11 @@ impl LiveIntervals {
     pub fn iter(&self) -> impl Iterator<Item = Interval> {
         let position = |time: Time| time.saturating_sub(1) as usize / 2;
         (0..=u16::MAX).zip(&self.spans).flat_map(move |(register, spans)| {
-            Mask::XYZW.filter(|channel| spans[channel].is_used()).iter().map(move |channel| {
-                Interval { register, channel, start: position(spans[channel].start), end: position(spans[channel].end) }
+            Mask::XYZW.filter(|channel| spans[channel].is_used()).iter().map(move |channel| Interval {
+                register,
+                channel,
+                start: position(spans[channel].start),
+                end: position(spans[channel].end),
             })
         })
     }
@@ -180,7 +186,8 @@ impl LiveIntervals {
                 (span.start, span.born_in) = (now, self.open_loops.first().copied().unwrap_or(0));
             }
             span.end = now;
-            span.writers = [scope, if is_open(&self.scopes, span.writers[1]) { span.writers[1] } else { scope }];
+            span.writers =
+                [scope, if is_open(&self.scopes, span.writers[1]) { span.writers[1] } else { scope }];
         }
     }
 
@@ -195,12 +202,17 @@ impl LiveIntervals {
             }
             // Scopes are numbered as they open, so an open loop with a higher number lies inside the writer's.
             let writer = span.writers.into_iter().find(|&scope| is_open(&self.scopes, scope));
-            let repeated = self.open_loops.iter().copied().find(|&scope| writer.is_none_or(|writer| scope > writer));
+            let repeated =
+                self.open_loops.iter().copied().find(|&scope| writer.is_none_or(|writer| scope > writer));
             if let Some(scope) = repeated {
-                let lasts_longer = self.scopes[usize::from(span.outlasts)].end == Time::MAX && span.outlasts != 0;
+                let lasts_longer =
+                    self.scopes[usize::from(span.outlasts)].end == Time::MAX && span.outlasts != 0;
                 span.outlasts = if lasts_longer { span.outlasts.min(scope) } else { scope };
             }
-            for scope in [repeated.unwrap_or(0), span.born_in].into_iter().filter(|&scope| scope != 0 && writer.is_none()) {
+            for scope in [repeated.unwrap_or(0), span.born_in]
+                .into_iter()
+                .filter(|&scope| scope != 0 && writer.is_none())
+            {
                 span.start = span.start.min(self.scopes[usize::from(scope)].start);
             }
         }

@@ -48,7 +48,8 @@ impl Allocator {
 
         for is_fixed in [true, false] {
             for input in code.inputs.iter().filter(|input| fixed(input.input).is_some() == is_fixed) {
-                let is_unused = |register: &usize| self.free_from.get(*register).is_none_or(|times| *times == [0; 4]);
+                let is_unused =
+                    |register: &usize| self.free_from.get(*register).is_none_or(|times| *times == [0; 4]);
                 let register = fixed(input.input).map(usize::from).or_else(|| (0..).find(is_unused));
                 self.assign(input.register.into(), register.unwrap_or(0), None);
             }
@@ -72,14 +73,21 @@ impl Allocator {
         let spans = &self.intervals.spans[virtual_register];
         let used = Mask::XYZW.filter(|channel| spans[channel].is_used());
         let end = spans.iter().map(|span| span.end).max().unwrap_or(0) + 1;
-        let lone = used.first().filter(|&it| used.len() == 1 && it != Channel::W && !self.homes[virtual_register].is_rigid);
+        let lone = used
+            .first()
+            .filter(|&it| used.len() == 1 && it != Channel::W && !self.homes[virtual_register].is_rigid);
         let mut best = (u64::MAX, self.free_from.len(), None);
-        for (register, free_from) in self.free_from.iter().enumerate().skip(self.free_from.len().saturating_sub(REACH)) {
+        for (register, free_from) in
+            self.free_from.iter().enumerate().skip(self.free_from.len().saturating_sub(REACH))
+        {
             let shift = match lone {
-                Some(from) => match [Channel::Z, Channel::Y, Channel::X].into_iter().find(|&it| free_from[it] <= start) {
-                    Some(to) => Some((from, to)),
-                    None => continue,
-                },
+                Some(from) => {
+                    match [Channel::Z, Channel::Y, Channel::X].into_iter().find(|&it| free_from[it] <= start)
+                    {
+                        Some(to) => Some((from, to)),
+                        None => continue,
+                    }
+                }
                 None if fits(spans, free_from) => None,
                 None => continue,
             };
@@ -87,7 +95,8 @@ impl Allocator {
             let rgb_free = free_from[..3].iter().copied().max().unwrap_or(0).max(start);
             let whole_free = rgb_free.max(free_from[Channel::W]);
             let rgb_cost = if used.intersects(Mask::XYZ) { end.saturating_sub(rgb_free) } else { 0 };
-            let cost = u64::from(2 * rgb_cost + end.saturating_sub(whole_free)) << 32 | u64::from(whole_free.abs_diff(end));
+            let cost = u64::from(2 * rgb_cost + end.saturating_sub(whole_free)) << 32
+                | u64::from(whole_free.abs_diff(end));
             if cost < best.0 {
                 best = (cost, register, shift);
             }

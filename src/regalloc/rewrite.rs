@@ -15,7 +15,9 @@ pub fn find_rigid(code: &PairedProgram, homes: &mut [Home]) {
     };
     for instruction in code.instructions.iter() {
         match instruction {
-            PairedInstruction::Fetch(fetch) if !features.fetch_swizzles => fix(Address::Temp(fetch.sources[0].register)),
+            PairedInstruction::Fetch(fetch) if !features.fetch_swizzles => {
+                fix(Address::Temp(fetch.sources[0].register))
+            }
             PairedInstruction::Alu(Pair { rgb, alpha, .. }) => {
                 if rgb.op.is_derivative() {
                     [rgb.sources[0], Address::Temp(rgb.register)].into_iter().for_each(&mut fix);
@@ -26,10 +28,17 @@ pub fn find_rigid(code: &PairedProgram, homes: &mut [Home]) {
                     }
                 }
                 // Beside `w`, only the channels of `wzy` are native.
-                for argument in rgb.arguments.iter().filter(|it| !features.any_swizzle && it.slot != Slot::Presubtract) {
+                for argument in
+                    rgb.arguments.iter().filter(|it| !features.any_swizzle && it.slot != Slot::Presubtract)
+                {
                     if argument.swizzle[Channel::X] == Select::W {
                         let channels = argument.swizzle.channels(Mask::XYZ);
-                        rgb.sources.get(argument.slot as usize).filter(|_| channels != Mask::W).copied().into_iter().for_each(&mut fix);
+                        rgb.sources
+                            .get(argument.slot as usize)
+                            .filter(|_| channels != Mask::W)
+                            .copied()
+                            .into_iter()
+                            .for_each(&mut fix);
                     }
                 }
             }

@@ -75,7 +75,9 @@ impl Bundle {
         let channel = |lane| at.places.channel(task.op.lane(lane)).unwrap_or(landing);
         let channels: Mask = task.lanes.iter().map(channel).collect();
         let mut work = Work { lanes: channels, ..Work::new(op, alu_op(op, at), at.places.register(first)) };
-        if context.plan.proven_only && self.units.iter().flatten().any(|other| !is_proven_pair(other.sink, work.sink)) {
+        if context.plan.proven_only
+            && self.units.iter().flatten().any(|other| !is_proven_pair(other.sink, work.sink))
+        {
             return false;
         }
         let before = self.units;
@@ -115,7 +117,8 @@ impl Bundle {
     pub fn join(&mut self, task: &Node, context: &mut Context<'_>) -> bool {
         let at = context.at;
         let (op, Some(host)) = (&at.graph[task.op], &self.units[RGB]) else { return false };
-        let is_lanewise = matches!(host.op, AluOp::Mad | AluOp::Min | AluOp::Max | AluOp::Cmp | AluOp::Cnd | AluOp::Frc);
+        let is_lanewise =
+            matches!(host.op, AluOp::Mad | AluOp::Min | AluOp::Max | AluOp::Cmp | AluOp::Cnd | AluOp::Frc);
         if host.lanes == Mask::XYZ || !is_lanewise || !op.kind.is_lanewise() {
             return false;
         }
@@ -133,22 +136,37 @@ impl Bundle {
         if task.unit == Unit::Rgb {
             let channel = |lane| at.places.channel(task.op.lane(lane)).unwrap_or(lane);
             let overlaps = task.lanes.iter().any(|lane| host.lanes.contains(channel(lane)));
-            return guest.register == host.register && !overlaps && self.merge(host, op, task.lanes, channel, context);
+            return guest.register == host.register
+                && !overlaps
+                && self.merge(host, op, task.lanes, channel, context);
         }
         let vacant = host.register.map_or(Mask::XYZ, |register| at.places.vacancies(register));
-        let landing = (vacant & Mask::XYZ & !host.lanes).iter().find(|&it| self.merge(host, op, task.lanes, |_| it, context));
+        let landing = (vacant & Mask::XYZ & !host.lanes)
+            .iter()
+            .find(|&it| self.merge(host, op, task.lanes, |_| it, context));
         self.landings.extend(landing.map(|channel| (first, channel)));
         landing.is_some()
     }
 
-    fn merge(&mut self, host: Work, op: &Op, lanes: Mask, channel: impl Fn(Channel) -> Channel, context: &mut Context<'_>) -> bool {
+    fn merge(
+        &mut self,
+        host: Work,
+        op: &Op,
+        lanes: Mask,
+        channel: impl Fn(Channel) -> Channel,
+        context: &mut Context<'_>,
+    ) -> bool {
         let at = context.at;
         for &form in forms(op, host.op) {
             let mut work = host;
             let fits = lanes.iter().all(|lane| {
                 work.lanes |= channel(lane);
                 let [a, b, c] = operands(op, lane);
-                work.read(channel(lane), form.map(|pick| [a, b, c, Operand::ZERO, Operand::UNDEFINED][pick]), at)
+                work.read(
+                    channel(lane),
+                    form.map(|pick| [a, b, c, Operand::ZERO, Operand::UNDEFINED][pick]),
+                    at,
+                )
             });
             if fits && work.readers.iter().all(|reader| reader.is_native(at.features)) {
                 self.units[RGB] = Some(work);
@@ -167,10 +185,11 @@ impl Bundle {
             readers.extend(&work.readers);
         }
         // A derivative's operand must be in src0, where only the first reader of each half is sure to go.
-        let found = Sources::assign(&readers, &mut self.arguments, context.pool, context.at, is_alone).filter(|_| {
-            let works = self.units.iter().flatten().zip(self.arguments.chunks(3));
-            works.into_iter().all(|(work, args)| !work.op.is_derivative() || args[0].slot as u8 == 0)
-        });
+        let found = Sources::assign(&readers, &mut self.arguments, context.pool, context.at, is_alone)
+            .filter(|_| {
+                let works = self.units.iter().flatten().zip(self.arguments.chunks(3));
+                works.into_iter().all(|(work, args)| !work.op.is_derivative() || args[0].slot as u8 == 0)
+            });
         self.is_stale = found.is_none();
         self.sources = found.unwrap_or_default();
         found.is_some()
@@ -206,7 +225,9 @@ impl Bundle {
                 _ => {
                     half.register = work.register.unwrap_or_else(|| places.new_register(Role::Ordinary));
                     half.write = work.lanes;
-                    for &(value, channel) in self.landings.iter().filter(|landing| work.lanes.contains(landing.1)) {
+                    for &(value, channel) in
+                        self.landings.iter().filter(|landing| work.lanes.contains(landing.1))
+                    {
                         places.put(value, half.register, channel);
                     }
                 }

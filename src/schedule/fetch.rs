@@ -9,7 +9,8 @@ use crate::target::Features;
 pub fn instruction(op: &Op, id: OpId, places: &mut Places, features: Features) -> Fetch {
     let mut fetch = Fetch::new(FetchOp::Kil, 0);
     if let Kind::Lookup(fetch_op, sampler) = op.kind {
-        fetch = Fetch { unscaled: sampler.target == TextureTarget::Rect, ..Fetch::new(fetch_op, sampler.unit) };
+        fetch =
+            Fetch { unscaled: sampler.target == TextureTarget::Rect, ..Fetch::new(fetch_op, sampler.unit) };
         for lane in op.lanes {
             let value = id.lane(lane);
             if places.channel(value).is_none() {

@@ -59,7 +59,13 @@ struct Run<'a> {
 
 impl Scheduler {
     /// Fills `code`. Fails only if layout has left a task that no instruction can hold.
-    pub fn run(&mut self, graph: &Graph, layout: &mut Layout, plan: &Plan, code: &mut PairedProgram) -> Option<()> {
+    pub fn run(
+        &mut self,
+        graph: &Graph,
+        layout: &mut Layout,
+        plan: &Plan,
+        code: &mut PairedProgram,
+    ) -> Option<()> {
         self.tasks.build(graph, layout, plan);
         self.progress.reset(&self.tasks);
         self.linker.reset();
@@ -69,7 +75,8 @@ impl Scheduler {
         code.inputs.clear();
         let features = plan.target.features();
         let latest = ArrayVec::new();
-        let mut run = Run { graph, layout, plan, features, state: self, code, lookup_blocks: 0, shadow: None, latest };
+        let mut run =
+            Run { graph, layout, plan, features, state: self, code, lookup_blocks: 0, shadow: None, latest };
         for block in 0..=graph.flow.last_block() {
             run.block(block)?;
         }
@@ -85,7 +92,9 @@ impl Run<'_> {
     }
 
     fn block(&mut self, block: BlockId) -> Option<()> {
-        while let Some(task) = self.state.progress.first().filter(|&task| self.state.tasks.nodes[task].block == block) {
+        while let Some(task) =
+            self.state.progress.first().filter(|&task| self.state.tasks.nodes[task].block == block)
+        {
             let node = &self.state.tasks.nodes[task];
             match node.unit {
                 Unit::None => self.receive(task),
@@ -113,7 +122,8 @@ impl Run<'_> {
     /// Emits the lookups and kills of `stage` as one block.
     fn emit_lookups(&mut self, stage: Stage) {
         self.choose_lookups(stage);
-        let follows_block = matches!(self.code.instructions.iter().next_back(), Some(PairedInstruction::Fetch(_)));
+        let follows_block =
+            matches!(self.code.instructions.iter().next_back(), Some(PairedInstruction::Fetch(_)));
         if follows_block && !self.features.semaphore {
             self.push(PairedInstruction::Alu(Pair::default()), [0; 4]);
         }
@@ -151,10 +161,16 @@ impl Run<'_> {
         let (home, mut group) = (region(batch[0]), batch.len()..batch.len());
         let is_later_lookup = |&task: &usize| {
             let node = &tasks.nodes[task];
-            node.unit == Unit::Texture && node.stage() > stage && node.not_before <= stage && region(task) == home
+            node.unit == Unit::Texture
+                && node.stage() > stage
+                && node.not_before <= stage
+                && region(task) == home
         };
         for task in progress.ready(REACH).filter(is_later_lookup) {
-            if batch.get(group.start).is_some_and(|&first| tasks.nodes[first].stage() != tasks.nodes[task].stage()) {
+            if batch
+                .get(group.start)
+                .is_some_and(|&first| tasks.nodes[first].stage() != tasks.nodes[task].stage())
+            {
                 batch.truncate(group.start);
             }
             batch.push(task);

@@ -74,7 +74,8 @@ impl Run<'_> {
         bundle.commit(context, candidates.len() == 1);
         let pair = bundle.finish(&mut self.layout.places);
 
-        let lines = core::array::from_fn(|at| candidates.get(at).map_or(0, |it| self.graph[nodes[it.task].op].line));
+        let lines =
+            core::array::from_fn(|at| candidates.get(at).map_or(0, |it| self.graph[nodes[it.task].op].line));
         self.latest = candidates.iter().map(|it| it.task as u32).collect();
         for it in &candidates {
             state.progress.issue(&state.tasks, it.task, 0);
@@ -110,11 +111,13 @@ impl Run<'_> {
             score -= strategy.pressure_weight * excess + if is_due { 0 } else { 1 << 24 };
             score -= strategy.height_weight * i32::from(self.needs_nop(node));
             if strategy.jitter != 0 {
-                score += (mix([strategy.jitter, task as u32, 1]) >> 16) as i32 % (3 * strategy.height_weight + 1);
+                score +=
+                    (mix([strategy.jitter, task as u32, 1]) >> 16) as i32 % (3 * strategy.height_weight + 1);
             }
             let stalls = self.shadow.is_some() && state.lookups == self.lookup_blocks;
             let at = candidates.iter().position(|other| other.score < score).unwrap_or(candidates.len());
-            candidates.insert(at, Candidate { task, unit: node.unit, score, is_due, stalls, is_taken: false });
+            candidates
+                .insert(at, Candidate { task, unit: node.unit, score, is_due, stalls, is_taken: false });
         }
         candidates
     }

@@ -86,7 +86,9 @@ impl Progress {
         let near = self.ready.as_raw_slice().iter().enumerate().skip(self.front / 64).take(words);
         near.flat_map(move |(index, &word)| {
             let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            let ranks = rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros() as usize);
+            let ranks = rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| 64 * index + rest.trailing_zeros() as usize);
             ranks.map(|rank| self.ranked[rank] as usize)
         })
     }

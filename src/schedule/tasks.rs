@@ -6,11 +6,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use crate::Resource;
 use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink, Value};
 use crate::layout::{Layout, Place, Places, Role};
 use crate::program::{Channel, Mask};
 use crate::strategy::Plan;
-use crate::Resource;
 
 /// What a task needs in order to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,8 @@ impl TaskGraph {
         let mut start = 0;
         while let Some(first) = self.nodes.get(start) {
             let block = first.block;
-            let tasks = start..start + self.nodes[start..].iter().take_while(|node| node.block == block).count();
+            let tasks =
+                start..start + self.nodes[start..].iter().take_while(|node| node.block == block).count();
             start = tasks.end;
             let last = self.earliest_levels(graph, tasks.clone(), plan);
             self.last_levels[usize::from(block)] = last;
@@ -110,9 +111,9 @@ impl TaskGraph {
             if !task.lanes.is_empty() {
                 op.for_each_operand(task.lanes, |operand| match places[operand.value()].place {
                     Place::Presubtract { sources, .. } => {
-reads_presubtract = true;
-sources.into_iter().for_each(&mut depend_on);
-}
+                        reads_presubtract = true;
+                        sources.into_iter().for_each(&mut depend_on);
+                    }
                     _ => depend_on(operand.value()),
                 });
             }
@@ -153,8 +154,10 @@ sources.into_iter().for_each(&mut depend_on);
         }
         let blocks = self.levels_from(graph, tasks.clone(), 0, plan);
         // ALU work before the first lookup costs a node, which can be saved by delaying what it feeds.
-        if Some(usize::from(blocks)) == plan.target.limit(Resource::Indirections) && self.levels_from(graph, tasks.clone(), 1, plan) > blocks {
-                self.levels_from(graph, tasks, 0, plan);
+        if Some(usize::from(blocks)) == plan.target.limit(Resource::Indirections)
+            && self.levels_from(graph, tasks.clone(), 1, plan) > blocks
+        {
+            self.levels_from(graph, tasks, 0, plan);
         }
         blocks
     }
@@ -163,13 +166,17 @@ sources.into_iter().for_each(&mut depend_on);
         let mut blocks = 0;
         self.block_sizes.clear();
         for task in tasks.clone() {
-            let after = |source: usize| self.nodes[source].level + u16::from(self.nodes[source].unit == Unit::Texture);
-            let mut level = self.sources(task).filter(|source| tasks.contains(source)).map(after).max().unwrap_or(0);
+            let after = |source: usize| {
+                self.nodes[source].level + u16::from(self.nodes[source].unit == Unit::Texture)
+            };
+            let mut level =
+                self.sources(task).filter(|source| tasks.contains(source)).map(after).max().unwrap_or(0);
             match self.nodes[task].unit {
                 Unit::None => {}
                 Unit::Texture => {
                     let is_lookup = graph[self.nodes[task].op].kind != Kind::Kill;
-                    level = self.find_room(level, if is_lookup { plan.strategy.block_size } else { u32::MAX });
+                    level =
+                        self.find_room(level, if is_lookup { plan.strategy.block_size } else { u32::MAX });
                     blocks = blocks.max(level + 1);
                 }
                 _ => level = level.max(first_alu_level),

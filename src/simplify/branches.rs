@@ -106,7 +106,11 @@ impl Walk<'_> {
     }
 
     /// Gives each register its value after the branch, calling `meet` for the lanes in which the arms differ.
-    fn merge(&mut self, arms: &[Arm; 2], mut meet: impl FnMut(&mut Self, Mask, [Vector; 2]) -> Vector) -> Reach {
+    fn merge(
+        &mut self,
+        arms: &[Arm; 2],
+        mut meet: impl FnMut(&mut Self, Mask, [Vector; 2]) -> Vector,
+    ) -> Reach {
         let reach = match [arms[0].reach, arms[1].reach] {
             [Reach::Escapes, Reach::Escapes] => Reach::Escapes,
             [Reach::FallsThrough, Reach::FallsThrough] => {
@@ -167,12 +171,14 @@ impl Walk<'_> {
     }
 
     fn set_condition(&mut self, Guard { test: value, when_negative }: Guard) {
-        let (value, test) = match value.is_negated() && (value.is_abs() || self.graph.is_not_negative(-value)) {
+        let (value, test) = match value.is_negated() && (value.is_abs() || self.graph.is_not_negative(-value))
+        {
             true => (value.value().into(), Test::NotZero),
             false => (value, Test::Negative),
         };
         let sink = Sink::Condition(if when_negative { test } else { test.inverse() });
-        let condition = self.graph.append(Op { sink, ..self.op(Kind::Mov, Mask::X, &[Vector::splat(value)]) });
+        let condition =
+            self.graph.append(Op { sink, ..self.op(Kind::Mov, Mask::X, &[Vector::splat(value)]) });
         let current = usize::from(self.graph.flow.last_block());
         self.graph.flow.blocks[current].condition = Some(condition);
     }
@@ -215,7 +221,9 @@ impl Walk<'_> {
         let blocks = &mut self.graph.flow.blocks;
         if blocks.len() == MAX_BLOCKS {
             // Of the three blocks of a branch, at least the IF's costs an instruction.
-            return Err(ErrorKind::limit(self.plan.target, Resource::Instructions, MAX_BLOCKS / 3).at(self.span));
+            return Err(
+                ErrorKind::limit(self.plan.target, Resource::Instructions, MAX_BLOCKS / 3).at(self.span)
+            );
         }
         let current = blocks.len() - 1;
         blocks[current].exit = exit;

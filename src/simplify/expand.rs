@@ -9,7 +9,12 @@ use crate::program::{Instruction, Mask, Opcode, Sampler, StateConstant, Test, Te
 
 impl Walk<'_> {
     /// The `lanes` of an instruction's result, before its output modifiers.
-    pub(super) fn expand(&mut self, instruction: &Instruction, lanes: Mask, sources: [Vector; 3]) -> Result<Vector, Error> {
+    pub(super) fn expand(
+        &mut self,
+        instruction: &Instruction,
+        lanes: Mask,
+        sources: [Vector; 3],
+    ) -> Result<Vector, Error> {
         let [a, b, c] = sources;
         let scalar = |index: usize| sources[index][instruction.sources()[index].scalar_position()];
         Ok(match instruction.opcode {
@@ -127,7 +132,8 @@ impl Walk<'_> {
     }
 
     fn lighting(&mut self, lanes: Mask, a: Vector) -> Vector {
-        let clamped = self.extreme(Kind::Max, Mask::XY.filter(|it| a[it] != Operand::UNDEFINED), a, Vector::ZERO);
+        let clamped =
+            self.extreme(Kind::Max, Mask::XY.filter(|it| a[it] != Operand::UNDEFINED), a, Vector::ZERO);
         let mut highlight = Vector::UNDEFINED;
         if lanes.contains(Z) {
             let limit = self.splat(128.0);
@@ -180,7 +186,12 @@ impl Walk<'_> {
         }
     }
 
-    fn lookup(&mut self, opcode: Opcode, mut sampler: Sampler, mut sources: [Vector; 3]) -> Result<Vector, Error> {
+    fn lookup(
+        &mut self,
+        opcode: Opcode,
+        mut sampler: Sampler,
+        mut sources: [Vector; 3],
+    ) -> Result<Vector, Error> {
         let op = match opcode {
             Opcode::Txp if sources[0][W] != Operand::ONE => FetchOp::Txp,
             Opcode::Txb if sources[0][W] != Operand::ZERO => FetchOp::Txb,
@@ -198,6 +209,10 @@ impl Walk<'_> {
         sampler.shadow = false;
         let reads_w = matches!(op, FetchOp::Txp | FetchOp::Txb | FetchOp::Txl);
         let positions = sampler.target.coordinates() | if reads_w { Mask::W } else { Mask::NONE };
-        Ok(self.wide(Op { positions, precise: false, ..self.op(Kind::Lookup(op, sampler), Mask::XYZW, &sources) }))
+        Ok(self.wide(Op {
+            positions,
+            precise: false,
+            ..self.op(Kind::Lookup(op, sampler), Mask::XYZW, &sources)
+        }))
     }
 }

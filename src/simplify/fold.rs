@@ -49,7 +49,9 @@ impl Walk<'_> {
     }
 
     pub(super) fn saturate(&mut self, lanes: Mask, mut a: Vector) -> Vector {
-        for (kind, bound) in [(Kind::Min, Operand::ONE), (Kind::Max, Operand::ZERO), (Kind::Min, Operand::ONE)] {
+        for (kind, bound) in
+            [(Kind::Min, Operand::ONE), (Kind::Max, Operand::ZERO), (Kind::Min, Operand::ONE)]
+        {
             a = self.without_bound(lanes, a, kind, bound).unwrap_or(a);
         }
         self.lanewise(Kind::Mov, true, lanes, [a, UNUSED, UNUSED])
@@ -59,7 +61,8 @@ impl Walk<'_> {
     fn without_bound(&self, lanes: Mask, a: Vector, kind: Kind, bound: Operand) -> Option<Vector> {
         let mut inner = UNUSED;
         for lane in lanes {
-            let args = self.graph.args_of(a[lane], kind).filter(|args| args[1] == bound && a[lane].is_plain())?;
+            let args =
+                self.graph.args_of(a[lane], kind).filter(|args| args[1] == bound && a[lane].is_plain())?;
             inner[lane] = args[0];
         }
         Some(inner)
@@ -71,7 +74,9 @@ impl Walk<'_> {
         }
         let is_clamp = match kind {
             Kind::Min => b.is(Operand::ONE, lanes) && a.all(lanes, |it| self.graph.is_not_negative(it)),
-            _ => b.is(Operand::ZERO, lanes) && self.without_bound(lanes, a, Kind::Min, Operand::ONE).is_some(),
+            _ => {
+                b.is(Operand::ZERO, lanes) && self.without_bound(lanes, a, Kind::Min, Operand::ONE).is_some()
+            }
         };
         if is_clamp { self.saturate(lanes, a) } else { self.lanewise(kind, false, lanes, [a, b, UNUSED]) }
     }
@@ -91,7 +96,13 @@ impl Walk<'_> {
     }
 
     /// `test < 0 ? below : other`.
-    pub(super) fn cmp(&mut self, lanes: Mask, mut test: Vector, mut below: Vector, mut other: Vector) -> Vector {
+    pub(super) fn cmp(
+        &mut self,
+        lanes: Mask,
+        mut test: Vector,
+        mut below: Vector,
+        mut other: Vector,
+    ) -> Vector {
         let mut simple = UNUSED;
         let mut inverted = Mask::NONE;
         for lane in lanes {
@@ -214,7 +225,9 @@ impl Walk<'_> {
 fn evaluate(kind: Kind, number: f32) -> f32 {
     let x = f64::from(number);
     // A quarter turn must give exactly 0 or 1, which its size in radians would not.
-    let sine = |turns: f64| if libm::fmod(turns, 0.5) == 0.0 { 0.0 } else { libm::sin(core::f64::consts::TAU * turns) };
+    let sine = |turns: f64| {
+        if libm::fmod(turns, 0.5) == 0.0 { 0.0 } else { libm::sin(core::f64::consts::TAU * turns) }
+    };
     (match kind {
         Kind::Ex2 => libm::exp2(x),
         Kind::Lg2 => libm::log2(x),

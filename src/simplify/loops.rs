@@ -54,7 +54,12 @@ impl Walk<'_> {
         let is_native = self.features.flow_control && !self.plan.strategy.unroll;
         let joins = is_native.then_some(self.state.loop_buffers.joins.len());
         let outer_guards = self.state.guards.len();
-        self.state.loops.push(Loop { written: written.clone(), joins, outer_guards, escaped: [Operand::ZERO; 2] });
+        self.state.loops.push(Loop {
+            written: written.clone(),
+            joins,
+            outer_guards,
+            escaped: [Operand::ZERO; 2],
+        });
         let body = self.program.instructions.next(opener);
         if is_native { self.native_loop(body) } else { self.unroll(body) }?;
         self.state.loops.pop();
@@ -74,7 +79,9 @@ impl Walk<'_> {
         let mut cursor = list.next(opener);
         while let Some(at) = cursor.filter(|&at| at != end) {
             if !self.liveness.needed(at).is_empty() {
-                list[at].for_each_write(|register, mask| written.extend(registers::slot(register).zip(Some(mask))));
+                list[at].for_each_write(|register, mask| {
+                    written.extend(registers::slot(register).zip(Some(mask)))
+                });
             }
             // Scanning counts as work, or nested loops that end at once could cost without bound.
             self.steps += usize::from(!self.state.loops.is_empty() && !self.features.flow_control);
@@ -141,8 +148,11 @@ impl Walk<'_> {
     fn write_back(&mut self) -> Result<(), Error> {
         self.for_each_join(CONTINUE, |walk, slot, lanes, join| {
             let values = walk.state.registers.get(slot);
-            let is_head = |op: OpId| walk.graph[op].kind == Kind::Join && walk.graph[op].block == walk.graph[join].block;
-            let moved = (lanes & !values.agreement(&join.results(lanes))).filter(|lane| is_head(values[lane].op()));
+            let is_head = |op: OpId| {
+                walk.graph[op].kind == Kind::Join && walk.graph[op].block == walk.graph[join].block
+            };
+            let moved =
+                (lanes & !values.agreement(&join.results(lanes))).filter(|lane| is_head(values[lane].op()));
             let saved = walk.write_to(Sink::Free, moved, values);
             walk.state.registers.set(slot, moved, saved.results(moved));
         });
@@ -182,7 +192,8 @@ impl Walk<'_> {
         for at in outer_guards..self.state.guards.len() {
             taken = self.choose(Mask::X, self.state.guards[at], taken, Vector::ZERO);
         }
-        self.innermost().escaped[kind] = self.cmp(Mask::X, taken, -Vector::ONE, Vector::splat(escaped[kind])).0[0];
+        self.innermost().escaped[kind] =
+            self.cmp(Mask::X, taken, -Vector::ONE, Vector::splat(escaped[kind])).0[0];
         self.steps += written.len() / 4;
         let state = &mut *self.state;
         let values = state.loop_buffers.written[written].iter().map(|&(slot, _)| state.registers.get(slot));
@@ -200,7 +211,9 @@ impl Walk<'_> {
                 let slot = self.state.loop_buffers.written[at].0;
                 let escaped = self.state.loop_buffers.escapes[kind][value];
                 let stayed = if reach == Reach::Escapes { escaped } else { self.state.registers.get(slot) };
-                self.merge_register(slot, [escaped, stayed], |walk, lanes, [a, b]| walk.cmp(lanes, taken, a, b));
+                self.merge_register(slot, [escaped, stayed], |walk, lanes, [a, b]| {
+                    walk.cmp(lanes, taken, a, b)
+                });
             }
             self.state.loop_buffers.escapes[kind].truncate(first);
             reach = Reach::FallsThrough;

@@ -85,7 +85,8 @@ impl Simplifier {
         self.loop_buffers.reset();
         let features = plan.target.features();
         let span = Span::default();
-        let mut walk = Walk { program, liveness, plan, features, graph, state: self, span, precise: false, steps: 0 };
+        let mut walk =
+            Walk { program, liveness, plan, features, graph, state: self, span, precise: false, steps: 0 };
         walk.sequence(program.instructions.first())?;
         walk.write_outputs(live_outputs);
         Ok(())
@@ -157,7 +158,8 @@ impl Walk<'_> {
         if instruction.saturate {
             result = self.saturate(lanes, result);
         }
-        if let Some((channel, test)) = instruction.alu_result.filter(|(channel, _)| lanes.contains(*channel)) {
+        if let Some((channel, test)) = instruction.alu_result.filter(|(channel, _)| lanes.contains(*channel))
+        {
             let holds = self.compare(Mask::X, Vector::splat(result[channel]), test);
             self.state.registers.write(Register::AluResult, Mask::X, holds);
         }
@@ -194,8 +196,15 @@ impl Walk<'_> {
     }
 
     #[cold]
-    fn presubtract(&mut self, presubtract: Presubtract, first: Vector, second: Register, lanes: Mask) -> Vector {
-        let defined = |vector: Vector| Vector(vector.0.map(|it| if it.is_signless() { Operand::ZERO } else { it }));
+    fn presubtract(
+        &mut self,
+        presubtract: Presubtract,
+        first: Vector,
+        second: Register,
+        lanes: Mask,
+    ) -> Vector {
+        let defined =
+            |vector: Vector| Vector(vector.0.map(|it| if it.is_signless() { Operand::ZERO } else { it }));
         let (first, second) = (defined(first), defined(self.load(second, lanes)));
         match presubtract {
             Presubtract::Add => self.add(lanes, second, first),
@@ -227,7 +236,9 @@ impl Walk<'_> {
             vector = match register {
                 Register::Const(index) => match self.program.constant(index) {
                     Some(Constant::Immediate(numbers)) => {
-                        missing.iter().for_each(|channel| vector[channel] = self.graph.intern(numbers[channel]));
+                        missing
+                            .iter()
+                            .for_each(|channel| vector[channel] = self.graph.intern(numbers[channel]));
                         vector
                     }
                     Some(Constant::State(state)) => self.state_constant(state),
@@ -263,7 +274,8 @@ impl Walk<'_> {
             return;
         }
         // The chip tests all four channels, so the spare ones repeat a real one.
-        let filled = Vector::from_fn(Mask::XYZW, |lane| tested[if lanes.contains(lane) { lane } else { first }]);
+        let filled =
+            Vector::from_fn(Mask::XYZW, |lane| tested[if lanes.contains(lane) { lane } else { first }]);
         let register = self.write_to(Sink::Kill, Mask::XYZW, filled).results(Mask::XYZW);
         self.graph.append(Op { positions: Mask::XYZW, ..self.op(Kind::Kill, Mask::X, &[register]) });
     }

@@ -45,7 +45,8 @@ impl Structure {
             let opcode = instruction.opcode;
             if matches!(opcode, Opcode::If | Opcode::BgnLoop) {
                 let has_jump = opcode == Opcode::BgnLoop;
-                self.open.push((id, Construct { middle: None, end: id, work: 0, has_lookup: false, has_jump }));
+                self.open
+                    .push((id, Construct { middle: None, end: id, work: 0, has_lookup: false, has_jump }));
             } else if matches!(opcode, Opcode::EndIf | Opcode::EndLoop) {
                 self.close(id);
             } else if let Some((_, inside)) = self.open.last_mut() {
