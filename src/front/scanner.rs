@@ -291,6 +291,7 @@ impl<'a> Scanner<'a> {
         let found = match self.rest().chars().next() {
             None => "the end of the text".into(),
             Some('\n' | '\r') => "the end of the line".into(),
+            Some('\x1b') => "a terminal's escape code: save the text without colour".into(),
             Some('\u{fffd}') => "bytes that are not UTF-8".into(),
             Some(other) if !other.is_ascii_graphic() => format!("the character U+{:04X}", u32::from(other)),
             Some(other) if word.is_empty() => format!("`{other}`"),

@@ -94,6 +94,7 @@ fn refusals_name_the_place_and_the_cause() {
         ("const[0] = { 1.0.5 2 3 }", "1, column 17", "the end of the number"),
         ("const[0] = { 1 2 3 4 }\nconst[0] = { 1 2 3 5 }", "2, column 1", "declared twice"),
         ("output[0] = color[1]\noutput[1] = color[1]", "2, column 1", "two outputs are bound to color[1]"),
+        ("\x1b[32mNOP\x1b[0m", "1, column 1", "without colour"),
         ("MOV\u{a0}temp[0], \u{2212}temp[1]", "1, column 14", "U+2212"),
     ] {
         assert_refused(text, place, cause);

@@ -131,9 +131,10 @@ impl Builder {
         self.status()?;
         let mut first = self.uniforms;
         self.program.instructions.for_each_mut(|instruction| {
-            instruction.for_each_source_register(|register| match *register {
-                Register::Const(index @ ..PROVISIONAL) => first = first.max(index + 1),
-                _ => {}
+            instruction.for_each_source_register(|register| {
+                if let Register::Const(index @ ..PROVISIONAL) = *register {
+                    first = first.max(index + 1);
+                }
             });
         });
         if usize::from(first) + self.constants.len() > File::CONSTS.limit {
