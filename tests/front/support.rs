@@ -2,7 +2,7 @@
 
 use r300c::program::Register;
 use r300c::sim::{Environment, Pixel, Simulator};
-use r300c::{Program, StateKey, Target};
+use r300c::{Compiler, Options, Program, StateKey, Target};
 
 pub type Vector = [f32; 4];
 
@@ -40,8 +40,11 @@ pub fn by_name(program: &Program, values: &[(&str, Vector)]) -> Environment {
 /// The pixel from the lowered source and from the microcode, for each of `targets`.
 #[track_caller]
 pub fn pixels(program: &Program, key: StateKey, environment: &Environment, targets: &[Target]) -> Vec<Pixel> {
-    let simulators =
-        targets.iter().flat_map(|&target| [Simulator::source(&key.lower(program, target).unwrap())]);
+    let simulators = targets.iter().flat_map(|&target| {
+        let shader = Compiler::new().compile(program, &Options::new(target).state(key));
+        let shader = shader.unwrap_or_else(|error| panic!("{target}: {error}\n{program}"));
+        [Simulator::source(&key.lower(program, target).unwrap()), Simulator::microcode(&shader)]
+    });
     simulators.map(|simulator| simulator.unwrap().run(environment).unwrap()).collect()
 }
 
