@@ -2,6 +2,8 @@
 
 mod amdgpu;
 mod asm;
+mod batch;
+mod compile;
 mod convert;
 mod diagnostic;
 mod disasm;
@@ -12,6 +14,7 @@ mod report;
 mod run;
 mod simulate;
 mod source;
+mod stats;
 mod verify;
 
 use std::io;
@@ -29,6 +32,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile programs to microcode
+    Compile(compile::Args),
+    /// Compile programs, and print Mesa's statistics line for each
+    Stats(stats::Args),
     /// Compare two sets of records: totals, helped, hurt, gained and lost
     Report(report::Args),
     /// List the instructions in records or in a driver's dump
@@ -55,6 +62,8 @@ struct WrongUsage(String);
 fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Cli::parse().command {
+        Command::Compile(args) => compile::run(args),
+        Command::Stats(args) => stats::run(args),
         Command::Report(args) => report::run(args),
         Command::Disasm(args) => disasm::run(args),
         Command::Asm(args) => asm::run(args),

@@ -1,0 +1,140 @@
+//! What the commands that compile share: their options, and working through many files at once.
+
+use std::fmt::Write;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{panic, thread};
+
+use clap::ValueEnum;
+use indicatif::ProgressBar;
+use r300c::{Compiler, Effort, Options, Pass, Shader, Target};
+
+use crate::diagnostic::{Refusal, label};
+use crate::source::{Source, SourceArgs, StateArgs};
+
+/// How to compile.
+#[derive(clap::Args)]
+pub struct CompilerArgs {
+    /// The chip: r300, r400 or r500
+    #[arg(short, long)]
+    pub target: Target,
+    /// How hard to look for short code
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    effort: EffortName,
+    /// Use only hardware features that Mesa has given to real cards
+    #[arg(long)]
+    proven_only: bool,
+    /// On R300 and R400, take DDX and DDY to be 0 rather than refuse them
+    #[arg(long)]
+    zero_derivatives: bool,
+    /// Print the program on standard error after a pass, or after `all`; may be repeated
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = parse_passes)]
+    dump_after: Vec<Passes>,
+    #[command(flatten)]
+    state: StateArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum EffortName {
+    /// One fast attempt, for compiling at draw time
+    #[default]
+    Default,
+    /// A bounded search, for compiling ahead of time
+    Max,
+}
+
+/// One pass, or `None` for all of them.
+#[derive(Clone, Copy)]
+struct Passes(Option<Pass>);
+
+fn parse_passes(name: &str) -> Result<Passes, String> {
+    if name.eq_ignore_ascii_case("all") {
+        return Ok(Passes(None));
+    }
+    name.parse().map(|pass| Passes(Some(pass))).map_err(|_| {
+        let names: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();
+        format!("the passes are {}, or `all`", names.join(", "))
+    })
+}
+
+/// A program that compiled.
+pub struct Compiled {
+    pub source: Source,
+    pub shader: Shader,
+}
+
+impl CompilerArgs {
+    pub fn options(&self) -> Result<Options, Refusal> {
+        let effort = match self.effort {
+            EffortName::Default => Effort::Default,
+            EffortName::Max => Effort::Max,
+        };
+        let options = Options::new(self.target).effort(effort).state(self.state.load()?);
+        Ok(options.proven_only(self.proven_only).zero_derivatives(self.zero_derivatives))
+    }
+
+    /// Reads and compiles one file. Its warnings, dumps and refusal are added to `messages`.
+    pub fn compile(
+        &self,
+        compiler: &mut Compiler,
+        options: &Options,
+        path: &Path,
+        messages: &mut String,
+    ) -> Result<Compiled, Refusal> {
+        let outcome = self.source.load(path).and_then(|source| {
+            *messages += &source.warnings();
+            let shader = if self.dump_after.is_empty() {
+                compiler.compile(&source.program, options)
+            } else {
+                compiler.compile_observed(&source.program, options, &mut |pass, snapshot| {
+                    if self.dump_after.iter().any(|wanted| wanted.0.is_none_or(|it| it == pass)) {
+                        let _ = writeln!(messages, "# {} after {}\n{snapshot}", label(path), pass.name());
+                    }
+                })
+            };
+            Ok(Compiled { shader: shader.map_err(|error| source.refusal(&error))?, source })
+        });
+        outcome.inspect_err(|refusal| *messages += refusal.rendered())
+    }
+}
+
+pub fn every_core() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Does `work` on each path, with a compiler for each thread, and gives the results in the paths' order.
+pub fn map<T: Send>(
+    paths: &[PathBuf],
+    threads: usize,
+    work: impl Fn(&mut Compiler, &Path) -> T + Sync,
+) -> Vec<T> {
+    // The bar draws only on a terminal.
+    let progress = if paths.len() > 1 { ProgressBar::new(paths.len() as u64) } else { ProgressBar::hidden() };
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let mut compiler = Compiler::new();
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(path) = paths.get(index) else { return results };
+            results.push((index, work(&mut compiler, path)));
+            progress.inc(1);
+        }
+    };
+    let mut results = thread::scope(|scope| {
+        // If the system refuses a thread, the others do its share.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, worker).ok();
+        let helpers: Vec<_> = (1..threads.min(paths.len())).filter_map(spawn).collect();
+        let mut results = worker();
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        }
+        results
+    });
+    progress.finish_and_clear();
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}

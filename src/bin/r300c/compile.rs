@@ -1,0 +1,85 @@
+//! `r300c compile`.
+
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Result;
+use r300c::{Compiler, Options, Program, Record};
+
+use crate::batch::{self, Compiled, CompilerArgs};
+use crate::emit::OutputArgs;
+use crate::{diagnostic, source};
+
+/// `--time` reports the best of this many runs.
+const TIMED_RUNS: usize = 15;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  r300c compile --target r500 data/blur.rc
+  r300c compile --target r300 --emit jsonl -o records.jsonl data
+  r300c compile --target r400 --effort max --emit c -o shaders.h water.fp sky.fp
+  r300c compile --target r500 --dump-after all - < shader.rc
+
+The exit status is 0 if every program compiled, 1 if any was refused, and 2 for wrong usage.")]
+pub struct Args {
+    /// Programs, folders of programs, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    compiler: CompilerArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Report the best of 15 warm compiles of each program, on one thread
+    #[arg(long)]
+    time: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let paths = source::expand(&args.files);
+    args.output.check(&paths, paths.len())?;
+    let options = args.compiler.options()?;
+    let threads = if args.time { 1 } else { batch::every_core() };
+    let results = batch::map(&paths, threads, |compiler, path| {
+        let mut messages = String::new();
+        let record = args.record(compiler, &options, path, &mut messages);
+        (messages, args.output.render(&record))
+    });
+
+    let mut pieces = Vec::new();
+    for (messages, piece) in results {
+        diagnostic::print(&messages);
+        pieces.push(piece?);
+    }
+    args.output.write(&paths, &pieces)
+}
+
+impl Args {
+    fn record(
+        &self,
+        compiler: &mut Compiler,
+        options: &Options,
+        path: &Path,
+        messages: &mut String,
+    ) -> Record {
+        let name = path.to_string_lossy();
+        match self.compiler.compile(compiler, options, path, messages) {
+            Ok(Compiled { source, shader }) if self.time => {
+                Record::compiled(name, shader).with_nanoseconds(best_time(compiler, &source.program, options))
+            }
+            Ok(Compiled { shader, .. }) => Record::compiled(name, shader),
+            Err(refusal) => Record::refused(name, self.compiler.target, refusal.to_string()),
+        }
+    }
+}
+
+fn best_time(compiler: &mut Compiler, program: &Program, options: &Options) -> u64 {
+    let time = |_| {
+        let start = Instant::now();
+        let _shader = black_box(compiler.compile(black_box(program), options));
+        start.elapsed().as_nanos() as u64
+    };
+    (0..TIMED_RUNS).map(time).min().unwrap_or_default()
+}
