@@ -28,6 +28,15 @@ pub enum Failure {
     Mismatch(Box<Mismatch>),
 }
 
+impl Failure {
+    pub(super) fn after(mut self, pass: &'static str) -> Self {
+        if let Self::Mismatch(mismatch) = &mut self {
+            mismatch.pass = Some(pass);
+        }
+        self
+    }
+}
+
 /// A pixel on which compiled code differs from its source. `Display` gives the inputs and both results.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mismatch {

@@ -7,6 +7,7 @@ mod ball;
 mod dice;
 mod failure;
 mod generate;
+mod passes;
 mod reference;
 mod shrink;
 mod trial;
@@ -19,19 +20,21 @@ pub use generate::Generator;
 use reference::Reference;
 pub use shrink::shrink;
 
+use crate::program::{Instruction, Opcode, Select, Source};
 use crate::state::StateKey;
-use crate::{Program, Shader, Target};
+use crate::{Compiler, Options, Program, Shader, Target};
 
 /// How many quads to compare on, and which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verifier {
     seed: u64,
     quads: usize,
+    checks_every_pass: bool,
 }
 
 impl Default for Verifier {
     fn default() -> Self {
-        Self { seed: 0, quads: 1024 }
+        Self { seed: 0, quads: 1024, checks_every_pass: false }
     }
 }
 
@@ -56,6 +59,47 @@ impl Verifier {
         Self { quads: quads.clamp(1, Self::MAX_QUADS), ..self }
     }
 
+    /// Also compares the program after each pass, even when the microcode is right.
+    #[must_use]
+    pub fn every_pass(self, checks_every_pass: bool) -> Self {
+        Self { checks_every_pass, ..self }
+    }
+
+    /// Compiles `program`, and compares the microcode with it.
+    ///
+    /// ```
+    /// use r300c::verify::{Generator, Verifier};
+    /// use r300c::{Compiler, Options, Target};
+    ///
+    /// let program = Generator::new(Target::R500).program(1);
+    /// Verifier::new().quads(16).verify(&mut Compiler::new(), &program, &Options::new(Target::R500))?;
+    /// # Ok::<(), r300c::verify::Failure>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the program is refused, or as for [`compare`](Self::compare). A mismatch names the first pass after
+    /// which the two differ.
+    pub fn verify(
+        self,
+        compiler: &mut Compiler,
+        program: &Program,
+        options: &Options,
+    ) -> Result<Evidence, Failure> {
+        program.validate().map_err(Failure::Source)?;
+        let shader = compiler.compile(program, options).map_err(Failure::Refused)?;
+        let mut source = lowered(program, &options.state, options.target)?;
+        if options.zero_derivatives && options.target != Target::R500 {
+            source.to_mut().instructions.for_each_mut(zero_derivative);
+        }
+        let reference = Reference::new(&source, options.target, self)?;
+        let outcome = reference.check_shader(&shader);
+        if self.checks_every_pass || matches!(outcome, Err(Failure::Mismatch(_))) {
+            passes::check_each(&reference, compiler, program, options)?;
+        }
+        outcome.map_err(|failure| failure.after("encoding"))
+    }
+
     /// Compares a shader from anywhere with its source, under the default state key.
     ///
     /// # Errors
@@ -73,6 +117,13 @@ fn lowered<'a>(program: &'a Program, key: &StateKey, target: Target) -> Result<C
         return Ok(Cow::Borrowed(program));
     }
     key.lower(program, target).map(Cow::Owned).map_err(Failure::Source)
+}
+
+fn zero_derivative(instruction: &mut Instruction) {
+    if matches!(instruction.opcode, Opcode::Ddx | Opcode::Ddy) {
+        instruction.opcode = Opcode::Mov;
+        instruction.sources_mut()[0] = Source::fixed(Select::Zero);
+    }
 }
 
 /// The pixels on which two programs were found to agree.

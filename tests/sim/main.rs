@@ -6,8 +6,10 @@ mod generator;
 mod machine;
 #[cfg(feature = "cli")]
 mod mesa;
+mod properties;
 mod render;
 mod rules;
+mod samples;
 mod source;
 mod support;
 mod textures;

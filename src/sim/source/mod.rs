@@ -21,6 +21,8 @@ pub(crate) struct Interpreter {
     outputs: Vec<(usize, OutputBinding)>,
     /// How far from the truth a sine may be.
     pub sine_error: f64,
+    /// Whether a register holds only a single.
+    pub rounds_writes: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -78,7 +80,7 @@ impl Interpreter {
             Register::Output(index) => Some((number, program.output(*index)?)),
             _ => None,
         });
-        Ok(Self { outputs: outputs.collect(), code, registers, sine_error: 0.0 })
+        Ok(Self { outputs: outputs.collect(), code, registers, sine_error: 0.0, rounds_writes: true })
     }
 
     pub fn results(&self) -> Results {

@@ -162,7 +162,9 @@ impl<'a, N: Number> Run<'a, N> {
             if instruction.saturate {
                 *lanes = each(|p| lanes[p].saturate());
             }
-            *lanes = each(|p| lanes[p].stored());
+            if self.program.rounds_writes {
+                *lanes = each(|p| lanes[p].stored());
+            }
             if instruction.destination.mask.contains(channel) {
                 quad::write(&mut self.registers[operation.destination][channel], lanes, self.active);
             }

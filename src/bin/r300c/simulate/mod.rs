@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use r300c::limits::{INTERFACE_REGISTERS, REGISTERS};
 use r300c::program::Register;
 use r300c::sim::{Environment, Simulator};
-use r300c::{Program, Target};
+use r300c::{Compiler, Options, Program, Target};
 use textures::SamplerState;
 use values::{Assignment, Corners, Index, Unit};
 
@@ -60,7 +60,9 @@ impl SimulateArgs {
         diagnostic::print(&source.warnings());
         let (program, key) = (&source.program, self.state.load()?);
         let simulator = match self.target {
-            Some(target) => bail!("this build cannot compile for {target} yet"),
+            Some(target) => Compiler::new()
+                .compile(program, &Options::new(target).state(key))
+                .and_then(|shader| Simulator::microcode(&shader)),
             None => key.lower(program, Target::R500).and_then(|lowered| Simulator::source(&lowered)),
         };
         let simulator = simulator.map_err(|error| source.refusal(&error))?;
