@@ -4,7 +4,7 @@
 //! cargo run --profile checked --example stress -- --target r500 --count 200000
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -32,7 +32,7 @@ struct Args {
     /// The quads to run for each program
     #[arg(long, default_value_t = 32)]
     quads: usize,
-    /// Stop after this many failures
+    /// Stop after printing this many failures. But for mismatches, only the first of each kind is printed
     #[arg(long, default_value_t = 10)]
     failures: usize,
     /// Also compare the program after each pass
@@ -48,6 +48,8 @@ struct Args {
     #[arg(long, value_name = "FOLDER")]
     write: Option<PathBuf>,
 }
+
+const MISMATCH: &str = "mismatch";
 
 enum Verdict {
     Agrees(Evidence),
@@ -80,7 +82,7 @@ impl Harness {
                 ErrorKind::Limit { resource, .. } => return Verdict::TooLarge(resource.to_string()),
                 other => other.to_string(),
             },
-            Failure::Mismatch(_) => "mismatch".into(),
+            Failure::Mismatch(_) => MISMATCH.into(),
             other => other.to_string(),
         };
         Verdict::Fault(kind.replace(|letter: char| letter.is_ascii_digit(), ""), failure.to_string())
@@ -109,7 +111,8 @@ fn main() -> Result<ExitCode> {
     };
     let (start, mut out) = (Instant::now(), io::stdout());
     let (mut programs, mut failures, mut pixels) = (0, 0, Evidence::default());
-    let mut refusals = BTreeMap::<String, usize>::new();
+    let (mut kinds, mut printed) = (BTreeSet::new(), 0);
+let mut refusals = BTreeMap::<String, usize>::new();
 
     for seed in args.seed..args.seed.saturating_add(args.count) {
         let program = generator.program(seed);
@@ -123,9 +126,12 @@ fn main() -> Result<ExitCode> {
             Verdict::Agrees(evidence) => pixels += evidence,
             Verdict::TooLarge(resource) => *refusals.entry(resource).or_default() += 1,
             Verdict::Fault(kind, _) => {
-                writeln!(out, "# target: {}, seed {seed}\n{}", args.target, harness.report(&program, &kind))?;
                 failures += 1;
-                if failures >= args.failures {
+                if kinds.insert(kind.clone()) || kind == MISMATCH {
+                    writeln!(out, "# target: {}, seed {seed}\n{}", args.target, harness.report(&program, &kind))?;
+                    printed += 1;
+                }
+                if printed >= args.failures {
                     break;
                 }
             }

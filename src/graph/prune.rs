@@ -147,7 +147,8 @@ impl Pruner {
         self.merges.resize(graph.flow.blocks.len(), false);
         for opener in 0..graph.flow.last_block() {
             // An ELSE that has just become an IF does not start a branch of its own.
-            if graph.flow.block(opener).exit == Exit::If && graph.flow.region_of(opener + 1).opener == opener {
+            if graph.flow.block(opener).exit == Exit::If && graph.flow.region_of(opener + 1).opener == opener
+            {
                 self.simplify_branch(graph, opener);
             }
         }

@@ -119,6 +119,23 @@ fn a_failed_render_leaves_the_old_picture() {
 }
 
 #[test]
+fn run_and_verify_compile_for_a_chip() {
+    let folder = folder(&[("a.rc", TINT), ("b.rc", "DDX output[0], input[0];")]);
+    let run = "run a.rc --target r300 --set uv=0.5,0.25 --set tint=2 --texture 0=gradient";
+    assert_eq!(r300c(&folder, run), success("color[0] = 1,0.5,1,2\n"));
+    let (_, trace, _) = r300c(&folder, &format!("{run} --trace"));
+    assert!(trace.starts_with("  0: TEX ") && trace.contains("] = 0.5,0.25,0.5,1\n"), "{trace}");
+    for (arguments, status, start) in [
+        (".", 0, "1 agree, 0 wrong, 1 refused"),
+        ("b.rc", 1, "b.rc: refused: "),
+        ("b.rc --zero-derivatives", 0, "1 agree, 0 wrong, 0 refused"),
+    ] {
+        let (found, out, _) = r300c(&folder, &format!("verify --quads 8 --target r300 {arguments}"));
+        assert!(found == status && out.starts_with(start), "{arguments}: {out}");
+    }
+}
+
+#[test]
 fn verify_exits_with_1_on_a_wrong_or_unreadable_record() {
     let record = |source, channel| {
         let shader = assemble("r300", &format!("src0.xyz = temp[0]\nFRC color[0].w, src0.{channel}"));

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
@@ -19,6 +19,18 @@ pub struct CompilerArgs {
     /// The chip: r300, r400 or r500
     #[arg(short, long)]
     pub target: Target,
+    #[command(flatten)]
+    options: OptionArgs,
+    /// Print the program on standard error after a pass, or after `all`; may be repeated
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = parse_passes)]
+    dump_after: Vec<Passes>,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+/// The compiler's options, but for the chip.
+#[derive(clap::Args)]
+pub struct OptionArgs {
     /// How hard to look for short code
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     effort: EffortName,
@@ -28,13 +40,8 @@ pub struct CompilerArgs {
     /// On R300 and R400, take DDX and DDY to be 0 rather than refuse them
     #[arg(long)]
     zero_derivatives: bool,
-    /// Print the program on standard error after a pass, or after `all`; may be repeated
-    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = parse_passes)]
-    dump_after: Vec<Passes>,
     #[command(flatten)]
     state: StateArgs,
-    #[command(flatten)]
-    source: SourceArgs,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -66,14 +73,20 @@ pub struct Compiled {
     pub shader: Shader,
 }
 
-impl CompilerArgs {
-    pub fn options(&self) -> Result<Options, Refusal> {
+impl OptionArgs {
+    pub fn options(&self, target: Target) -> Result<Options, Refusal> {
         let effort = match self.effort {
             EffortName::Default => Effort::Default,
             EffortName::Max => Effort::Max,
         };
-        let options = Options::new(self.target).effort(effort).state(self.state.load()?);
+        let options = Options::new(target).effort(effort).state(self.state.load()?);
         Ok(options.proven_only(self.proven_only).zero_derivatives(self.zero_derivatives))
+    }
+}
+
+impl CompilerArgs {
+    pub fn options(&self) -> Result<Options, Refusal> {
+        self.options.options(self.target)
     }
 
     /// Reads and compiles one file. Its warnings, dumps and refusal are added to `messages`.
@@ -105,29 +118,29 @@ pub fn every_core() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// Does `work` on each path, with a compiler for each thread, and gives the results in the paths' order.
-pub fn map<T: Send>(
-    paths: &[PathBuf],
+/// Does `work` on each item, with a compiler for each thread, and gives the results in the items' order.
+pub fn map<I: Sync, T: Send>(
+    items: &[I],
     threads: usize,
-    work: impl Fn(&mut Compiler, &Path) -> T + Sync,
+    work: impl Fn(&mut Compiler, &I) -> T + Sync,
 ) -> Vec<T> {
     // The bar draws only on a terminal.
-    let progress = if paths.len() > 1 { ProgressBar::new(paths.len() as u64) } else { ProgressBar::hidden() };
+    let progress = if items.len() > 1 { ProgressBar::new(items.len() as u64) } else { ProgressBar::hidden() };
     let next = AtomicUsize::new(0);
     let worker = || {
         let mut compiler = Compiler::new();
         let mut results = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(path) = paths.get(index) else { return results };
-            results.push((index, work(&mut compiler, path)));
+            let Some(item) = items.get(index) else { return results };
+            results.push((index, work(&mut compiler, item)));
             progress.inc(1);
         }
     };
     let mut results = thread::scope(|scope| {
         // If the system refuses a thread, the others do its share.
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, worker).ok();
-        let helpers: Vec<_> = (1..threads.min(paths.len())).filter_map(spawn).collect();
+        let helpers: Vec<_> = (1..threads.min(items.len())).filter_map(spawn).collect();
         let mut results = worker();
         for helper in helpers {
             results.extend(helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));

@@ -4,14 +4,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use r300c::Record;
+use anyhow::{Context, Result, ensure};
 use r300c::verify::{Evidence, Failure, Verifier};
-use rayon::prelude::*;
+use r300c::{Record, Target};
 
-use crate::diagnostic::{self, Refusal};
+use crate::batch::{self, OptionArgs};
+use crate::diagnostic::{self, Refusal, label};
 use crate::files;
-use crate::source::{Source, SourceArgs};
+use crate::source::{self, Source, SourceArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,9 +25,16 @@ A program that does not fit the chip is counted as refused, which is a failure o
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Programs, or folders of them, to compile and check
+    #[arg(value_name = "FILE", required_unless_present = "records", requires = "target")]
+    files: Vec<PathBuf>,
+    /// The chip: r300, r400 or r500
+    #[arg(short, long)]
+    target: Option<Target>,
     /// Check these compiled records, from any compiler, instead of compiling
     #[arg(long, value_name = "FILE.jsonl")]
-    records: PathBuf,
+    #[arg(conflicts_with_all = ["files", "target", "effort", "proven_only", "zero_derivatives", "state"])]
+    records: Option<PathBuf>,
     /// Where the records' sources are [default: the current folder, then the records' own]
     #[arg(long, value_name = "FOLDER", requires = "records")]
     root: Option<PathBuf>,
@@ -41,6 +48,8 @@ pub struct Args {
     /// List every program, not only those that fail
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    options: OptionArgs,
     #[command(flatten)]
     source: SourceArgs,
 }
@@ -65,7 +74,10 @@ impl Verdict {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let verifier = Verifier::new().seed(args.seed).quads(args.quads as usize);
-    let verdicts = check_records(&args, &args.records, verifier)?;
+    let verdicts = match (&args.records, args.target) {
+        (Some(path), _) => check_records(&args, path, verifier)?,
+        (None, target) => check_files(&args, target.context("--target is needed")?, verifier)?,
+    };
     let mut summary = Summary::default();
     let lists_refusals =
         args.verbose || verdicts.iter().all(|(_, verdict)| matches!(verdict, Verdict::Refused(_)));
@@ -84,11 +96,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
             Verdict::Agrees(_) | Verdict::Refused(_) => continue,
         };
-        files::write(None, format!("{}: {line}\n", name.escape_debug()).as_bytes())?;
+        files::write(None, format!("{name}: {line}\n").as_bytes())?;
     }
     files::write(None, format!("{summary}\n").as_bytes())?;
     let is_success = summary.wrong + summary.unchecked == 0 && summary.agree > 0;
     Ok(if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check_files(args: &Args, target: Target, verifier: Verifier) -> Result<Vec<(String, Verdict)>> {
+    let options = args.options.options(target)?;
+    Ok(batch::map(&source::expand(&args.files), batch::every_core(), |compiler, path| {
+        let verdict = args.source.load(path).map_or_else(Verdict::Unchecked, |source| {
+            Verdict::new(&source, verifier.verify(compiler, &source.program, &options))
+        });
+        (label(path), verdict)
+    }))
 }
 
 fn check_records(args: &Args, path: &Path, verifier: Verifier) -> Result<Vec<(String, Verdict)>> {
@@ -106,7 +128,9 @@ fn check_records(args: &Args, path: &Path, verifier: Verifier) -> Result<Vec<(St
             Verdict::new(&source, verifier.compare(&source.program, shader))
         }),
     };
-    Ok(records.par_iter().map(|record| (record.source().to_owned(), check(record))).collect())
+    Ok(batch::map(&records, batch::every_core(), |_, record| {
+        (label(Path::new(record.source())), check(record))
+    }))
 }
 
 #[derive(Default)]

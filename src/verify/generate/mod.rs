@@ -118,7 +118,7 @@ impl<'a> Writer<'a> {
         if self.dice.one_in(8) {
             self.approach_a_limit();
         }
-        let most = self.dice.pick(&[8, 20, 36, 48]);
+        let most = self.dice.pick(&[8, 20, 40, 64, 80]);
         self.budget += self.dice.between(3, most) as isize;
         while self.budget > 0 {
             self.statement();

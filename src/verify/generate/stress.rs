@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use super::Writer;
-use crate::program::{Channel, Instruction, Mask, Opcode, Register, Source};
+use crate::limits::TEXTURE_UNITS;
+use crate::program::{Channel, Instruction, Mask, Opcode, Register, Sampler, Source};
 use crate::{Resource, Target};
 
 impl Writer<'_> {
@@ -17,26 +18,26 @@ impl Writer<'_> {
             None if resource == Resource::LoopDepth => 2,
             None => 6,
         };
-        let count = self.dice.between(limit - limit.div_ceil(6), limit + usize::from(limit > 4));
+        let count = self.dice.between(limit - limit.div_ceil(6), limit + limit.div_ceil(12));
         match resource {
             Resource::Indirections => self.dependent_lookups(count),
-            Resource::TextureInstructions => self.many_lookups(count.min(100)),
-            Resource::Temporaries => self.many_live_values(count.saturating_sub(2)),
+            Resource::TextureInstructions => self.many_lookups(count),
+            Resource::Temporaries => self.many_live_values(count),
             Resource::Constants => self.many_constants(count),
             Resource::BranchDepth => self.nest(count, Self::branch),
             Resource::LoopDepth => self.nest(count, Self::repeat),
-            Resource::AluInstructions | Resource::Instructions => self.long_chain(count * 7 / 8),
+            Resource::AluInstructions | Resource::Instructions => self.long_chain(count),
         }
         // Little room is left for anything else.
-        self.budget = if self.target == Target::R300 { -36 } else { -16 };
+        self.budget = if self.target == Target::R300 { -56 } else { -24 };
         if let Some(&last) = self.recent.last() {
             self.temporaries[usize::from(last)].is_unread = true;
         }
     }
 
-    fn fetch(&mut self, coordinate: Source) -> Source {
+    fn fetch(&mut self, coordinate: Source, sampler: Sampler) -> Source {
         let mut instruction = Instruction::new(Opcode::Tex, self.fresh(Mask::XYZW), &[coordinate]);
-        instruction.sampler = Some(self.sampler());
+        instruction.sampler = Some(sampler);
         self.push(instruction)
     }
 
@@ -50,7 +51,8 @@ impl Writer<'_> {
     fn dependent_lookups(&mut self, count: usize) {
         let mut value: Source = self.input().into();
         for _ in 0..count {
-            value = self.fetch(value);
+            let sampler = self.sampler();
+            value = self.fetch(value, sampler);
             if self.dice.one_in(2) {
                 let other = self.operand();
                 value = self.fold(value, other);
@@ -59,18 +61,21 @@ impl Writer<'_> {
     }
 
     fn many_lookups(&mut self, count: usize) {
-        self.inputs = self.inputs.max(4);
+        self.inputs = 10;
         let mut total = self.operand();
         for index in 0..count {
-            let coordinate = if index < 48 { self.input().into() } else { self.uniform(index) };
-            let texel = self.fetch(coordinate);
+            // No two are alike, so none can be shared.
+            let coordinate = Source::from(Register::Input((index / TEXTURE_UNITS) as u16 % self.inputs));
+            let coordinate =
+                if index < 160 { coordinate } else { coordinate.splat(Channel::ALL[index / 160]) };
+            let unit = index % TEXTURE_UNITS;
+            let texel = self.fetch(coordinate, Sampler::new(self.textures[unit], unit as u8));
             total = self.fold(total, texel);
         }
     }
 
     /// Each value feeds the next and is read again in reverse, so that no order frees one early.
     fn many_live_values(&mut self, count: usize) {
-        let count = if self.target == Target::R300 { count.min(self.dice.between(26, 31)) } else { count };
         let mut total: Source = self.input().into();
         let mut values = Vec::new();
         for _ in 0..count {
@@ -90,7 +95,7 @@ impl Writer<'_> {
 
     fn many_constants(&mut self, count: usize) {
         let mut total = self.operand();
-        for index in (0..count.saturating_sub(3)).step_by(2) {
+        for index in (0..count).step_by(2) {
             let sources = [self.uniform(index), self.uniform(index + 1), total];
             total = self.step(Opcode::Mad, &sources);
         }
