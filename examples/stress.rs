@@ -112,7 +112,7 @@ fn main() -> Result<ExitCode> {
     let (start, mut out) = (Instant::now(), io::stdout());
     let (mut programs, mut failures, mut pixels) = (0, 0, Evidence::default());
     let (mut kinds, mut printed) = (BTreeSet::new(), 0);
-let mut refusals = BTreeMap::<String, usize>::new();
+    let mut refusals = BTreeMap::<String, usize>::new();
 
     for seed in args.seed..args.seed.saturating_add(args.count) {
         let program = generator.program(seed);
@@ -128,7 +128,12 @@ let mut refusals = BTreeMap::<String, usize>::new();
             Verdict::Fault(kind, _) => {
                 failures += 1;
                 if kinds.insert(kind.clone()) || kind == MISMATCH {
-                    writeln!(out, "# target: {}, seed {seed}\n{}", args.target, harness.report(&program, &kind))?;
+                    writeln!(
+                        out,
+                        "# target: {}, seed {seed}\n{}",
+                        args.target,
+                        harness.report(&program, &kind)
+                    )?;
                     printed += 1;
                 }
                 if printed >= args.failures {

@@ -1,4 +1,15 @@
 //! A fragment program compiler for Radeon R300, R400 and R500 GPUs.
+//!
+//! A shader can be tested with no card. This compiles one, and checks a pixel in the [`sim`]ulator:
+//!
+//! ```
+//! use r300c::sim::{Environment, Simulator};
+//! let shader = r300c::compile("MUL output[0], input[0], const[0];", r300c::Target::R300)?;
+//! let environment = Environment::new().input(0, [1.0, 0.5, 0.0, 1.0]).constant(0, [0.5; 4]);
+//! let pixel = Simulator::microcode(&shader)?.run(&environment)?;
+//! assert_eq!(pixel.color(0), Some([0.5, 0.25, 0.0, 0.5]));
+//! # Ok::<(), r300c::Error>(())
+//! ```
 
 #![no_std]
 #![forbid(unsafe_code)]
