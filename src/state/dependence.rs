@@ -68,25 +68,22 @@ impl Dependence {
 
     /// A key that gives the same shader as `key`, with every part that does not matter in one standard form.
     pub fn restrict(&self, key: &StateKey) -> StateKey {
-        let mut kept = StateKey {
-            textures: core::array::from_fn(|unit| key.textures[unit].restricted(self.textures[unit])),
-            depth_target: key.depth_target || !self.depth,
-            color_to_all_targets: key.color_to_all_targets && !self.sends_color_to_all,
-            ..StateKey::new()
-        };
         let sends_to_all = key.color_to_all_targets || self.sends_color_to_all;
-        for (target, &written) in self.colors.iter().enumerate() {
-            let gets_alpha = key.alpha_to_one && !written.is_empty();
-            let written = if gets_alpha { written | Mask::W } else { written };
-            let live = key.live_color(target as u8, self.sends_color_to_all);
-            kept.alpha_to_one |= gets_alpha && live.contains(Channel::W);
-            kept.targets[target] = live | !written;
+        let live = |target: usize| key.live_color(target as u8, self.sends_color_to_all);
+        let gets_alpha = |target: usize| !self.colors[target].is_empty() && live(target).contains(Channel::W);
+        let alpha_to_one = key.alpha_to_one && (0..COLOR_TARGETS).any(gets_alpha);
+        let mask = |target: usize| match self.colors[target] {
+            written if alpha_to_one && !written.is_empty() => live(target) | !(written | Mask::W),
+            written => live(target) | !written,
+        };
+        StateKey {
+            textures: core::array::from_fn(|unit| key.textures[unit].restricted(self.textures[unit])),
+            // With one colour for all, only the union of the masks counts, so they are made alike.
+            targets: core::array::from_fn(|target| mask(if sends_to_all { 0 } else { target })),
+            depth_target: key.depth_target || !self.depth,
+            alpha_to_one,
+            color_to_all_targets: key.color_to_all_targets && !self.sends_color_to_all,
         }
-        if sends_to_all {
-            // Only the union of the targets' masks counts, so they are made alike.
-            kept.targets = [kept.targets[0]; COLOR_TARGETS];
-        }
-        kept
     }
 
     fn kinds(&self, unit: u8) -> LookupKinds {

@@ -3,11 +3,10 @@
 use pretty_assertions::{assert_eq, assert_ne};
 use proptest::prelude::*;
 use proptest::sample::select;
-use r300c::deadcode::eliminate;
 use r300c::program::Mask;
 use r300c::state::{CompareFunction, ShadowChannel, TextureState, Wrap};
 use r300c::verify::Generator;
-use r300c::{Program, StateKey, Target};
+use r300c::{Compiler, Options, StateKey, Target};
 
 use crate::support::parse;
 
@@ -23,6 +22,7 @@ fn what_a_program_cannot_see_makes_no_variant() {
     for unseen in [
         plain.with_texture(0, state.with_wrap(Wrap::Repeat)),
         plain.with_texture(1, less),
+        plain.with_alpha_to_one(true).with_target(0, Mask::XYZ),
         plain.with_texture(2, less.with_rectangle(true).with_scale_cube(true)),
         plain.with_target(0, Mask::XYZ).with_target(1, Mask::NONE).with_depth_target(false),
     ] {
@@ -65,22 +65,16 @@ prop_compose! {
     }
 }
 
-/// The opcodes and masks of the code that is left. Register numbers may differ from key to key.
-fn outline(program: &Program, key: StateKey) -> Vec<String> {
-    let mut lowered = key.lower(program, Target::R500).unwrap();
-    eliminate(&mut lowered, |_| Mask::XYZW).unwrap();
-    lowered.instructions().iter().map(|it| it.to_string().replace(char::is_numeric, "")).collect()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_restricted_key_gives_the_same_code(seed in any::<u64>(), key in key()) {
+    fn a_restricted_key_gives_the_same_shader(seed in any::<u64>(), key in key()) {
         let program = Generator::new(Target::R500).program(seed);
         let dependence = program.state_dependence().unwrap();
         let restricted = dependence.restrict(&key);
-        assert_eq!(outline(&program, restricted), outline(&program, key));
+        let compiled = |key| Compiler::new().compile(&program, &Options::new(Target::R500).state(key));
+        assert_eq!(compiled(restricted), compiled(key));
         assert_eq!(dependence.restrict(&restricted), restricted);
     }
 }

@@ -149,7 +149,7 @@ fn input_past_a_limit_is_refused() {
         (arb((0..12_000).map(|n| format!("MAD t, {n}.1, {n}.2, {n}.3;\n")).collect()), "too many constant"),
         (tgsi("DCL TEMP[0..4000000000]\n".into()), "too many temporary registers"),
         (tgsi("DIV TEMP[0], TEMP[0], TEMP[0]\n".repeat(10_000)), "too many instructions"),
-        (tgsi("IMM FLT32 {0, 0, 0, 0}\n".repeat(40_000)), "too many constant"),
+        (tgsi("IMM FLT32 {0, 0, 0, 0}\n".repeat(40_000)), "too many declarations"),
     ] {
         let message = Program::parse(&text).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

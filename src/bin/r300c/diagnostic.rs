@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
+use std::iter;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -91,7 +92,11 @@ fn finish(group: Group<'_>) -> String {
 
 /// Lines end as the readers take them to: with LF, CRLF or CR.
 fn line(text: &str, number: usize) -> &str {
-    text.lines().flat_map(|line| line.split('\r')).nth(number - 1).unwrap_or("")
+    let bytes = text.as_bytes();
+    let is_break =
+        |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+    let start = iter::once(0).chain((0..bytes.len()).filter(is_break).map(|at| at + 1)).nth(number - 1);
+    text[start.unwrap_or(text.len())..].split(['\n', '\r']).next().unwrap_or("")
 }
 
 fn byte_offset(line: &str, characters: usize) -> usize {

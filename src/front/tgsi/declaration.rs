@@ -165,9 +165,6 @@ impl Parser<'_> {
         } else {
             return Err(scanner.expected("`FLT32` or `UINT32`"));
         };
-        if next == limits::REGISTERS {
-            return Err(File::CONSTS.exhausted(start));
-        }
         self.immediates.push(self.builder.immediate(values));
         Ok(())
     }

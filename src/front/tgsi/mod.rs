@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 
 use super::scanner::Scanner;
 use crate::program::{Builder, Register, Source, Warning};
-use crate::{Error, Program, limits};
+use crate::{Error, ErrorKind, Program, limits};
 
 pub(super) const HEADER: &str = "FRAG";
 pub(super) const OTHER_HEADERS: [&str; 5] = ["VERT", "GEOM", "TESS_CTRL", "TESS_EVAL", "COMP"];
@@ -55,7 +55,13 @@ pub(super) fn parse(
         scratch: None,
     };
     parser.next_line()?;
+    let mut declarations = 0;
     while parser.declaration()? {
+        declarations += 1;
+        if declarations > limits::REGISTERS {
+            return Err(ErrorKind::TooLarge { what: "declarations", limit: limits::REGISTERS }
+                .at(parser.builder.span));
+        }
         parser.next_line()?;
     }
     parser.end_declarations();
