@@ -11,8 +11,9 @@ impl Format {
     pub fn recognise(text: &str) -> Self {
         let mut scanner = Scanner::new(text);
         scanner.skip_blank_lines();
+        let is_plainly_rc = rc::starts_here(scanner) && !text.contains("!!") && !text.contains(tgsi::HEADER);
         // A log has TGSI too, but its listing is what Mesa's back end was given.
-        if rc::starts_here(scanner) || rc::is_log(text) {
+        if is_plainly_rc || rc::is_log(text) {
             return Self::Rc;
         }
         scanner.lines().find_map(header).unwrap_or(Self::Rc)

@@ -149,3 +149,11 @@ fn refusals_name_the_place_and_the_cause() {
     assert_refused("!!ARBvp1.0\nEND", "1, column 1", "vertex program");
     assert_refused("!!ARBfp1.0\nTEMP t;", "2, column 8", "`END`");
 }
+
+#[test]
+fn names_reach_the_shader() {
+    let text = "!!ARBfp1.0\nMUL result.color, fragment.texcoord[1], program.local[3];\nEND";
+    let shader = r300c::compile(text, r300c::Target::R300).unwrap();
+    let names = [Register::Input(shader.inputs()[0].input), Register::Const(0)].map(|it| shader.name(it));
+    assert_eq!(names, [Some("fragment.texcoord[1]"), Some("program.local[3]")]);
+}

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use crate::support::{Vector, by_name, parse, pixels};
 
 fn shared(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("R300C_SHARED").unwrap_or("../shared".into())).join(path)
+    PathBuf::from(std::env::var_os("SHARED").unwrap_or("../shared".into())).join(path)
 }
 
 /// The path and text of each file under `folder` that has this extension.

@@ -4,7 +4,7 @@ use pretty_assertions::assert_eq;
 use r300c::program::{Constant, Mask, Property, Register, StateConstant, TextureTarget};
 use r300c::sim::{self, Environment, Filter, Simulator, Texture};
 use r300c::state::{CompareFunction, ShadowChannel, TextureState, Wrap};
-use r300c::{Program, StateKey, Target};
+use r300c::{Compiler, Options, Program, StateKey, Target};
 
 use crate::support::{Vector, assert_close, assert_color, parse, pixels};
 
@@ -211,6 +211,11 @@ fn only_what_reaches_a_target_is_written() {
     let key = StateKey::new().with_target(0, Mask::XY).with_target(1, Mask::NONE).with_depth_target(false);
     let lowered = key.lower(&parse(THREE_OUTPUTS), Target::R500).unwrap();
     assert_eq!(lowered.instructions(), parse("MOV output[0].xy, input[0]").instructions());
+
+    let shader =
+        Compiler::new().compile(&parse(THREE_OUTPUTS), &Options::new(Target::R300).state(key)).unwrap();
+    assert_eq!((shader.texture_units(), shader.writes_depth(), shader.inputs().len()), (0, false, 1));
+    assert_eq!(shader.inputs()[0].channels, Mask::XY);
 }
 
 #[test]

@@ -58,7 +58,8 @@ fn places_are_the_same_with_any_line_ending() {
 #[test]
 fn text_round_a_program_is_passed_over_with_a_warning() {
     for text in [ARB, TGSI] {
-        let (program, warnings) = Reader::new().read(&format!("Shader 7 of 9:\n\n{text}and so on")).unwrap();
+        let (program, warnings) =
+            Reader::new().read(&format!("Add fog, shader 7 of 9:\n\n{text}and so on")).unwrap();
         assert_eq!(program, parse(text));
         let expected = ["3: the text above this header is ignored", "11: the text after `END` is ignored"];
         assert_eq!(described(warnings), expected);
