@@ -15,7 +15,6 @@ use crate::program::Mask;
 struct Pending {
     /// Four bits for each temporary.
     channels: BitArray<[u64; 8]>,
-    kill: bool,
     any: bool,
 }
 
@@ -34,7 +33,7 @@ impl Pending {
         for (mine, theirs) in self.channels.data.iter_mut().zip(other.channels.data) {
             *mine |= theirs;
         }
-        (self.kill, self.any) = (self.kill | other.kill, self.any | other.any);
+        self.any |= other.any;
     }
 
     fn blocks(&self, instruction: &PairedInstruction) -> bool {
@@ -65,6 +64,7 @@ impl Hazards {
     fn mark_waits(&mut self, code: &mut PairedProgram) {
         self.jumps.clear();
         let (mut pending, mut issuing) = (Pending::default(), Pending::default());
+        let mut follows_kill = false;
         let (mut position, last) = (0, code.instructions.len() - 1);
         code.instructions.for_each_mut(|instruction| {
             self.jumps.retain(|(target, from)| {
@@ -78,9 +78,10 @@ impl Hazards {
                 PairedInstruction::Alu(pair) => set(&mut pair.waits, is_blocked || position == last),
                 PairedInstruction::Fetch(fetch) => set(&mut fetch.waits, is_blocked || fetch.acquires),
                 // Nothing stays pending from one round of a loop to the next, so one sweep is enough.
-                PairedInstruction::Flow(flow) => {
-                    set(&mut flow.waits, pending.kill || (pending.any && flow.op == FlowOp::EndLoop))
-                }
+                PairedInstruction::Flow(flow) => set(
+                    &mut flow.waits,
+                    core::mem::take(&mut follows_kill) || (pending.any && flow.op == FlowOp::EndLoop),
+                ),
             };
             if waits && pending.any {
                 pending = Pending::default();
@@ -88,7 +89,8 @@ impl Hazards {
             match instruction {
                 PairedInstruction::Fetch(fetch) => {
                     issuing.add(fetch.register, fetch.write);
-                    (issuing.kill, issuing.any) = (issuing.kill || fetch.op == FetchOp::Kil, true);
+                    issuing.any = true;
+                    follows_kill |= fetch.op == FetchOp::Kil;
                     if fetch.acquires {
                         pending = core::mem::take(&mut issuing);
                     }

@@ -62,12 +62,21 @@ pub struct Strategy {
 }
 
 impl Strategy {
-    pub const DEFAULT: Self = Self {
+    /// The first attempt. Where lookups are hidden behind other pixels, registers count for more.
+    pub fn default_for(target: Target) -> Self {
+        if target.features().semaphore {
+            Self::BASE
+        } else {
+            Self { pressure_slack: 3, late_lookups: false, ..Self::BASE }
+        }
+    }
+
+    const BASE: Self = Self {
         flatten_up_to: 8,
         flatten_all: false,
         unroll: false,
         reassociate: true,
-        dots_per_scaling: 2,
+        dots_per_scaling: 1,
         widen_dots: false,
         vectorise: true,
         presubtract_reads: [4, 6],

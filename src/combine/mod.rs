@@ -11,6 +11,7 @@ mod products;
 mod scales;
 mod sinks;
 mod sums;
+mod vectors;
 
 use alloc::vec::Vec;
 
@@ -58,6 +59,9 @@ impl Rewriter<'_> {
         if self.graph[id].lanes.is_empty() {
             return;
         }
+        if self.plan.strategy.vectorise {
+            self.vectorise_args(id);
+        }
         for _ in 0..MAX_REWRITES {
             let op = &self.graph[id];
             let rewritten = match op.kind {
@@ -68,7 +72,7 @@ impl Rewriter<'_> {
                 _ if op.precise => None,
                 Kind::Mad => self.improve_mad(&{ *op }),
                 Kind::Dot => self.factor_out_of_dot(&{ *op }),
-                Kind::Rcp => self.square_root_as_product(&{ *op }),
+
                 _ => None,
             };
             let Some(new) = rewritten else { break };

@@ -1,8 +1,8 @@
 //! Products: scalar factors leave the RGB unit, which is the busy one.
 
 use super::Rewriter;
-use crate::graph::{Kind, Op, Operand, Vector};
-use crate::program::{Channel, Mask};
+use crate::graph::{Kind, Op, Operand, Sink, Vector};
+use crate::program::Mask;
 
 impl Rewriter<'_> {
     /// `(v * s) * t` as `v * (s * t)`, and `(v * s) * w` as `(v * w) * s`, so that it can meet the next scalar.
@@ -90,24 +90,12 @@ impl Rewriter<'_> {
         results
     }
 
-    /// `1 / rsq(x)` as `x * rsq(x)`, which either unit can do and a sum can absorb. At 0 it needs 0 * inf = 0.
-    pub(super) fn square_root_as_product(&mut self, op: &Op) -> Option<Op> {
-        let root = op.args[0][Channel::X];
-        let [x, ..] = self.graph.args_of(root, Kind::Rsq).filter(|_| !self.graph[root.op()].precise)?;
-        let is_near = self.graph.flow.in_same_loop(self.graph[root.op()].block, op.block);
-        (self.plan.target.features().zero_times_anything && is_near).then(|| Op {
-            kind: Kind::Mad,
-            args: [x, root, Operand::ZERO].map(Vector::splat),
-            ..*op
-        })
-    }
-
     /// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`. This comes last, since a product that a sum absorbs is free.
     pub(super) fn select_instead_of_masking(&mut self) {
         for at in 0..self.graph.order.len() {
             let id = self.graph.order[at];
             let op = &self.graph[id];
-            if !op.lanes.is_empty() && op.is_product() && !op.precise && op.sink != crate::graph::Sink::Kill {
+            if !op.lanes.is_empty() && op.is_product() && !op.precise && op.sink != Sink::Kill {
                 if let Some(select) = (0..2).find_map(|side| self.masked(op, side)) {
                     self.replace(id, select);
                 }

@@ -111,7 +111,7 @@ impl Compiler {
             Pass::Simplify | Pass::Combine => {
                 self.liveness.analyse(program, |output| options.state.live_outputs(program, output));
                 let job = Job { program, liveness: &self.liveness, options };
-                let plan = job.plan(Strategy::DEFAULT);
+                let plan = job.plan(Strategy::default_for(options.target));
                 self.pipeline.simplify(job, &plan)?;
                 if pass == Pass::Combine {
                     self.pipeline.combine(&plan);
@@ -138,7 +138,7 @@ impl Compiler {
             observe(Pass::Deadcode, Snapshot::Plain(&without_dead_code(program, options)?));
             self.pipeline.run(
                 job,
-                found.as_ref().map_or(Strategy::DEFAULT, |found| found.0),
+                found.as_ref().map_or(Strategy::default_for(options.target), |found| found.0),
                 Some(observe),
             )?;
         }

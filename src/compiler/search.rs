@@ -38,7 +38,7 @@ struct Search<'a> {
 
 /// Leaves the best code found in the pipeline, and returns how it was made. It may still not fit.
 pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), Error> {
-    let strategy = Strategy::DEFAULT;
+    let strategy = Strategy::default_for(job.options.target);
     let needs = pipeline.run(job, strategy, None)?;
     let target = job.options.target;
     if job.options.effort == Effort::Default && needs.excess(target) == 0 {
@@ -128,7 +128,7 @@ fn remedies(resource: Resource) -> &'static [fn(&mut Strategy)] {
         Resource::LoopDepth => &[|it| it.unroll = true],
         Resource::Indirections => &[|it| it.vectorise = false],
         Resource::Constants => {
-            &[|it| it.frugal_constants = true, |it| it.presubtract_reads = [0; 2], |it| it.vectorise = false]
+            &[|it| it.frugal_constants = true, |it| (it.frugal_constants, it.vectorise) = (true, false)]
         }
         Resource::Temporaries => &[
             |it| (it.pressure_weight, it.pressure_slack, it.reassociate) = (1024, -8, false),

@@ -115,6 +115,8 @@ pub struct Op {
     pub lanes: Mask,
     /// The positions of the arguments that an op reads unless it is lanewise.
     pub positions: Mask,
+    /// Lanes that only repeat a known value, and are there for readers that want the whole vector.
+    pub spare: Mask,
     pub omod: Omod,
     pub saturate: bool,
     pub precise: bool,
@@ -132,6 +134,7 @@ impl Op {
             sink: Sink::Free,
             lanes,
             positions: Mask::X,
+            spare: Mask::NONE,
             omod: Omod::Mul1,
             saturate: false,
             precise: false,

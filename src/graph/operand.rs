@@ -32,10 +32,6 @@ impl OpId {
 pub struct Value(u32);
 
 impl Value {
-    pub fn from_index(index: u32) -> Self {
-        Self(index)
-    }
-
     pub fn op(self) -> OpId {
         OpId(self.0 >> 2)
     }
@@ -50,7 +46,7 @@ impl Value {
 }
 
 /// A value with the modifiers that every reader gets for free: abs, then negation.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Operand(u32);
 
 impl Operand {

@@ -4,14 +4,27 @@ use arrayvec::ArrayVec;
 
 use super::route::{ALPHA_OP, IMPOSSIBLE, Purpose, RGB_OP};
 use super::{Placer, Role};
-use crate::graph::{Kind, Op, OpId, Operand, Vector};
-use crate::program::{Channel, Mask};
+use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
+use crate::program::Channel::{self, W, X, Y, Z};
+use crate::program::Mask;
 
 /// For each of an op's lanes, the ALU lane that it goes to. No two share one.
 type Order = [Channel; 4];
 
 /// What it costs to put a result where a reader does not want it.
 const UNWISHED: u32 = 3;
+/// What it costs on R300 to leave a vector in an order that no rotation undoes.
+const MIRRORED: u32 = 2;
+
+/// The orders of the RGB lanes: the rotations, then their mirror images.
+const PERMUTATIONS: [Order; 6] =
+    [[X, Y, Z, W], [Y, Z, X, W], [Z, X, Y, W], [X, Z, Y, W], [Z, Y, X, W], [Y, X, Z, W]];
+
+fn is_mirrored(order: &Order, lanes: Mask) -> bool {
+    let mut channels = lanes.iter().map(|lane| order[lane].index());
+    lanes.len() == 3
+        && channels.next().zip(channels.next()).is_some_and(|(first, second)| (first + 1) % 3 != second)
+}
 
 /// The op's `lanes` that `order` sends to the RGB unit, and the ALU lanes that they take.
 fn rgb_part(order: &Order, lanes: Mask) -> (Mask, Mask) {
@@ -121,7 +134,27 @@ impl Placer<'_> {
         }
         let (positions, lanes) = (op.positions, op.lanes);
         self.unfold_until_sources_fit(id, positions, &Channel::ALL);
+        if positions == Mask::XYZW {
+            self.fit_fourth_term(id);
+        }
         self.add_task(id, lanes);
+    }
+
+    /// With arguments on both units, a dot product can need more sources than one half has.
+    fn fit_fourth_term(&mut self, id: OpId) {
+        let op = self.graph[id];
+        let factors = Vector([op.args[0][W], op.args[1][W], Operand::UNDEFINED, Operand::UNDEFINED]);
+        for lane in Mask::XY {
+            if self.floats(factors[lane]) && !self.sources_fit(id, Mask::XYZW, &Channel::ALL) {
+                let is_dot = self.graph[factors[lane].op()].kind == Kind::Dot;
+                self.places.pin(factors[lane].value(), if is_dot { X } else { W });
+            }
+        }
+        if !self.sources_fit(id, Mask::XYZW, &Channel::ALL) {
+            let register = self.places.new_register(Role::Ordinary);
+            let copies = self.copy(&op, Sink::Free, &factors, Mask::XY, Some(register));
+            (self.graph[id].args[0][W], self.graph[id].args[1][W]) = (copies[X], copies[Y]);
+        }
     }
 
     /// The term of three that `D2A` can add as it is, from a register of its own.
@@ -166,12 +199,13 @@ impl Placer<'_> {
         for index in 0..self.graph[id].kind.arity() {
             let op = &self.graph[id];
             let arg = op.args[index];
-            if arg.all(lanes, |it| self.places[it.value()].copy().is_none()) || arg.broadcast(lanes).is_some()
+            if arg.all(lanes, |it| self.places[it.value()].copy == Operand::ZERO)
+                || arg.broadcast(lanes).is_some()
             {
                 continue;
             }
             let copied = Vector::from_fn(lanes, |lane| {
-                let copy = self.copy_for(op, arg[lane].value());
+                let copy = self.copy_for(op, arg[lane].value().into());
                 copy.map_or(arg[lane], |copy| Operand::from(copy).modified_like(arg[lane]))
             });
             if self.spread(&copied, lanes) < self.spread(&arg, lanes) {
@@ -202,7 +236,10 @@ impl Placer<'_> {
         let mut consider = |order: Order| {
             let in_alpha = lanes.len() < 4 && lanes.iter().any(|lane| order[lane] == Channel::W);
             let unwished = lanes.iter().any(|lane| wish(lane).is_some_and(|wish| wish != order[lane]));
-            let penalty = UNWISHED * u32::from(unwished) + (ALPHA_OP + 1) * u32::from(in_alpha);
+            let is_mirrored = !self.features.any_swizzle && is_lanewise && is_mirrored(&order, lanes);
+            let penalty = UNWISHED * u32::from(unwished)
+                + (ALPHA_OP + 1) * u32::from(in_alpha)
+                + MIRRORED * u32::from(is_mirrored);
             if penalty < best.2 && !tried.contains(&order) && tried.try_push(order).is_ok() {
                 let cost = self.order_cost(op, &order, lanes);
                 if cost + penalty < best.2 {
@@ -212,57 +249,34 @@ impl Placer<'_> {
             best.2
         };
         let wished = grant(lanes, allowed, wish);
-        if consider(wished) > 0 {
-            let mut likely = ArrayVec::<Order, 4>::from_iter([wished]);
-            if !self.features.any_swizzle {
-                let vectors = op.args[..op.kind.arity()].iter().filter(|arg| arg.broadcast(lanes).is_none());
-                likely.extend(vectors.filter_map(|arg| self.native_order(arg, lanes, allowed)));
+        let mut cost = consider(wished);
+        let mut likely = ArrayVec::<Order, 7>::from_iter([wished]);
+        if cost > 0 && !self.features.any_swizzle && lanes.len() < 4 {
+            let plain = grant(lanes, allowed, |_| None);
+            for permutation in PERMUTATIONS {
+                let order = plain.map(|channel| permutation[channel]);
+                if cost > 0 && lanes.iter().all(|lane| allowed.contains(order[lane])) {
+                    cost = consider(order);
+                    likely.push(order);
+                }
             }
-            let reach = if is_lanewise { Mask::XYZW } else { allowed };
-            for order in likely {
-                consider(order);
-                for lane in lanes.iter().filter(|_| reach.contains(Channel::W)) {
-                    consider(grant(lanes, reach, |it| {
+        }
+        if lanes.len() == 4 && cost > 0 || is_lanewise && cost > ALPHA_OP + 1 {
+            let tries = if self.plan.strategy.all_lane_orders { likely.len() } else { 1 };
+            for order in &likely[..tries] {
+                for lane in lanes {
+                    let asked = |it| {
                         if it == lane {
                             Some(Channel::W)
                         } else {
                             Some(order[it]).filter(|&to| to != Channel::W)
                         }
-                    }));
-                }
-            }
-            if self.plan.strategy.all_lane_orders && !self.features.any_swizzle {
-                for code in 0..256_usize {
-                    let order = [0, 2, 4, 6].map(|shift| Channel::from_bits(code >> shift));
-                    if order.into_iter().collect::<Mask>() == Mask::XYZW {
-                        consider(grant(lanes, reach, |lane| Some(order[lane])));
-                    }
+                    };
+                    consider(grant(lanes, Mask::XYZW, asked));
                 }
             }
         }
         (best.0, best.1)
-    }
-
-    /// The order in which R300 reads `arg` most easily: straight, or as `wzy` if `w` is among its channels.
-    fn native_order(&self, arg: &Vector, lanes: Mask, allowed: Mask) -> Option<Order> {
-        let at = self.locator();
-        let channel = |lane: Channel| match self.places[arg[lane].value()].place {
-            super::Place::Presubtract { sources, .. } => at.locate(sources[0]).1,
-            _ => self.places.channel(arg[lane].value()),
-        };
-        let held: Mask = lanes.iter().filter_map(channel).collect();
-        let is_reversed = held.contains(Channel::W) && lanes.len() < 4;
-        let shift = if allowed == Mask::XY && held.contains(Channel::Z) {
-            1 + usize::from(held.contains(Channel::X))
-        } else {
-            0
-        };
-        let lane_for = |held: Channel| match is_reversed {
-            true => Channel::from_bits(3 - held.index()),
-            false if held == Channel::W => held,
-            false => Channel::from_bits((held.index() + 3 - shift) % 3),
-        };
-        (!held.is_empty()).then(|| grant(lanes, allowed, |lane| channel(lane).map(lane_for)))
     }
 
     fn order_cost(&self, op: &Op, order: &Order, lanes: Mask) -> u32 {

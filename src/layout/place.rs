@@ -30,22 +30,12 @@ pub struct ValueInfo {
     pub place: Place,
     /// The task that computes it.
     pub task: u32,
-    /// Its latest copy, unless that is 0.
-    copy: u32,
+    /// What is the same as it and was made latest, unless that is zero.
+    pub copy: Operand,
     /// The channel that a reader would like it in.
     pub wish: Option<Channel>,
     /// Whether another value takes over its channel, so that it cannot be read later than the source reads it.
     pub is_overwritten: bool,
-}
-
-impl ValueInfo {
-    pub fn copy(&self) -> Option<Value> {
-        (self.copy != 0).then(|| Value::from_index(self.copy))
-    }
-
-    pub fn set_copy(&mut self, copy: Value) {
-        self.copy = copy.index() as u32;
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

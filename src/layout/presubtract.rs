@@ -31,6 +31,13 @@ impl Placer<'_> {
         }
         let Some(mut form) = self.form(op) else { return false };
         let Some(channels) = self.line_up(&form, lanes) else { return false };
+        // A constant under a presubtract must be in its partner's channel, which may mean storing it again.
+        let is_stored = |source: &Vector| {
+            source.all(lanes, |it| self.graph.is_constant(it) && self.locator().literal(it).is_none())
+        };
+        if self.pool.is_frugal && form.sources[..form.kind.source_count()].iter().any(is_stored) {
+            return false;
+        }
         for source in &mut form.sources[..form.kind.source_count()] {
             self.settle(source, lanes, &channels);
         }
@@ -208,7 +215,7 @@ impl Placer<'_> {
         }
     }
 
-    fn sources_fit(&mut self, id: OpId, positions: Mask, order: &[Channel; 4]) -> bool {
+    pub(super) fn sources_fit(&mut self, id: OpId, positions: Mask, order: &[Channel; 4]) -> bool {
         let at = super::Locator { graph: self.graph, places: self.places, features: self.features };
         let op = &at.graph[id];
         // Only a dot product of four terms has arguments on both units.

@@ -124,8 +124,8 @@ impl Placer<'_> {
 
     fn best_route(&self, request: &Request<'_>) -> Route {
         let mut bases = ArrayVec::<Option<RegisterId>, 9>::new();
-        for value in request.lanes.iter().map(|lane| request.values[lane].value()) {
-            for value in [Some(value), self.copy_for(request.reader, value)].into_iter().flatten() {
+        for lane in request.lanes {
+            for value in self.holders(request.reader, request.values[lane]) {
                 if let Place::Temp(register, channel) = self.places[value].place
                     && (channel != W || request.purpose == Purpose::Coordinate)
                     && !bases.contains(&Some(register))
@@ -166,10 +166,7 @@ impl Placer<'_> {
         let mut vacant = self.vacant_cells(request, base);
         let mut taken = Mask::NONE;
         for lane in request.lanes {
-            let operand = request.values[lane];
-            let value = Some(operand.value()).filter(|_| operand.is_plain());
-            let holders = [value, value.and_then(|value| self.copy_for(request.reader, value))];
-            let here = holders.into_iter().flatten().find_map(|holder| {
+            let here = self.holders(request.reader, request.values[lane]).find_map(|holder| {
                 let channel = self.places.channel(holder).filter(|&channel| !taken.contains(channel))?;
                 self.is_at(request, holder, base, channel).then_some(channel)
             });
@@ -208,7 +205,7 @@ impl Placer<'_> {
         lanes.filter(|lane| !self.floats(request.values[lane])).len() > 1
     }
 
-    fn floats(&self, operand: Operand) -> bool {
+    pub(super) fn floats(&self, operand: Operand) -> bool {
         let kind = self.graph[operand.op()].kind;
         operand.is_plain()
             && self.places[operand.value()].place == Place::Floating
@@ -225,11 +222,19 @@ impl Placer<'_> {
             if channel == cell && (Some(register) == base || cell == W && request.purpose == Purpose::Argument))
     }
 
-    /// The latest copy of `value`, if `reader` can use it.
-    pub(super) fn copy_for(&self, reader: &Op, value: Value) -> Option<Value> {
-        self.places[value]
-            .copy()
-            .filter(|copy| self.graph.flow.dominates(self.graph[copy.op()].block, reader.block))
+    /// A copy that holds `operand`, modifiers applied, and that `reader` can use.
+    #[inline]
+    pub(super) fn copy_for(&self, reader: &Op, operand: Operand) -> Option<Value> {
+        let copy = self.places[operand.value()].copy.modified_like(operand);
+        let is_usable = copy != Operand::ZERO && copy.is_plain();
+        (is_usable && self.graph.flow.dominates(self.graph[copy.op()].block, reader.block))
+            .then(|| copy.value())
+    }
+
+    /// The values that hold `operand`: itself if it has no modifiers, and its copy.
+    #[inline]
+    fn holders(&self, reader: &Op, operand: Operand) -> impl Iterator<Item = Value> {
+        operand.is_plain().then(|| operand.value()).into_iter().chain(self.copy_for(reader, operand))
     }
 
     #[inline]
@@ -242,16 +247,14 @@ impl Placer<'_> {
     ) -> Step {
         let (operand, cell) = (request.values[lane], cells[lane]);
         let value = operand.value();
-        if operand.is_plain() {
-            let is_inline = cell == W && request.purpose == Purpose::Argument && self.features.any_swizzle;
-            if self.is_at(request, value, base, cell) || is_inline && self.graph.is_constant(operand) {
-                return Step::Stay(operand);
-            }
-            if let Some(copy) =
-                self.copy_for(request.reader, value).filter(|&it| self.is_at(request, it, base, cell))
-            {
-                return Step::Stay(copy.into());
-            }
+        if let Some(holder) =
+            self.holders(request.reader, operand).find(|&it| self.is_at(request, it, base, cell))
+        {
+            return Step::Stay(holder.into());
+        }
+        let is_any_alpha = cell == W && request.purpose == Purpose::Argument && self.features.any_swizzle;
+        if is_any_alpha && operand.is_plain() && self.graph.is_constant(operand) {
+            return Step::Stay(operand);
         }
         if !self.vacant_cells(request, base).contains(cell) {
             return Step::Blocked;
@@ -319,8 +322,8 @@ impl Placer<'_> {
             let copies = self.copy(request.reader, Sink::Free, &copied, channels & half, Some(register));
             for lane in request.lanes.filter(|lane| (channels & half).contains(route.cells[lane])) {
                 let original = core::mem::replace(&mut routed[lane], copies[route.cells[lane]]);
-                if original.is_plain() {
-                    self.places[original.value()].set_copy(routed[lane].value());
+                if !original.is_abs() && original.select().is_none() {
+                    self.places[original.value()].copy = routed[lane].negated_if(original.is_negated());
                 }
             }
         }

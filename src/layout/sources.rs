@@ -151,7 +151,11 @@ impl Sources {
                         None => {
                             let cell = pool.vacancy(half);
                             let is_later = cell.0 > pool.vacancy(1 - half).0;
-                            store(cell).map(|(cost, cell)| (cost + NEW_ADDRESS + u8::from(is_later), cell))
+                            let penalty = if pool.is_frugal { SECOND_COPY } else { 1 };
+                            let is_allowed = !is_later || !pool.is_frugal || is_alone;
+                            store(cell)
+                                .filter(|_| is_allowed)
+                                .map(|(cost, cell)| (cost + NEW_ADDRESS + penalty * u8::from(is_later), cell))
                         }
                     },
                     (_, Some(literal)) => (held == literal).then_some((0, None)),

@@ -1,6 +1,7 @@
 //! Live intervals: for each channel of each temporary, the stretch of the program in which it holds a value.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use crate::paired::{Address, Counters, FlowOp, PairedInstruction};
 use crate::program::{Channel, Mask, Opcode, Register};
@@ -10,10 +11,12 @@ use crate::{PairedProgram, Program};
 pub(super) type Time = u32;
 
 /// When one channel is in use, both ends included. It is never in use if `start` is above `end`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Span {
     pub start: Time,
     pub end: Time,
+    /// The longest stretch inside in which no active pixel needs it: from an arm's start until the arm writes it.
+    pub hole: Range<Time>,
     /// The scopes of the latest write, and of the outermost write that every later read may have seen.
     writers: [u16; 2],
     /// A loop to whose end it must last, or 0.
@@ -23,7 +26,8 @@ pub(super) struct Span {
 }
 
 impl Span {
-    const UNUSED: Self = Self { start: Time::MAX, end: 0, writers: [NOWHERE; 2], outlasts: 0, born_in: 0 };
+    const UNUSED: Self =
+        Self { start: Time::MAX, end: 0, hole: 0..0, writers: [NOWHERE; 2], outlasts: 0, born_in: 0 };
 
     pub fn is_used(&self) -> bool {
         self.start <= self.end
@@ -184,6 +188,11 @@ impl LiveIntervals {
             let span = &mut self.spans[register][channel];
             if !span.is_used() {
                 (span.start, span.born_in) = (now, self.open_loops.first().copied().unwrap_or(0));
+            } else if self.open_loops.is_empty() {
+                let hole = self.scopes[usize::from(scope)].start + 1..now;
+                if span.end < hole.start && hole.len() > span.hole.len() {
+                    span.hole = hole;
+                }
             }
             span.end = now;
             span.writers =

@@ -7,6 +7,7 @@ mod intervals;
 mod rewrite;
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 pub use self::intervals::{Interval, LiveIntervals};
 use self::intervals::{Span, Time};
@@ -26,6 +27,14 @@ struct Home {
     is_rigid: bool,
 }
 
+/// One channel of a real register.
+#[derive(Clone, Default)]
+struct Cell {
+    free_from: Time,
+    /// A later stretch in which it is taken after all.
+    reserved: Range<Time>,
+}
+
 /// The pass's buffers.
 #[derive(Default)]
 pub struct Allocator {
@@ -33,8 +42,7 @@ pub struct Allocator {
     homes: Vec<Home>,
     /// Each virtual register below the time at which it starts.
     queue: Vec<u64>,
-    /// For each real register and channel, the first time at which it is free.
-    free_from: Vec<[Time; 4]>,
+    registers: Vec<[Cell; 4]>,
 }
 
 impl Allocator {
@@ -43,15 +51,16 @@ impl Allocator {
         self.intervals.measure(code);
         self.homes.clear();
         self.homes.resize(self.intervals.spans.len(), Home::default());
-        self.free_from.clear();
+        self.registers.clear();
         rewrite::find_rigid(code, &mut self.homes);
 
         for is_fixed in [true, false] {
             for input in code.inputs.iter().filter(|input| fixed(input.input).is_some() == is_fixed) {
-                let is_unused =
-                    |register: &usize| self.free_from.get(*register).is_none_or(|times| *times == [0; 4]);
+                let is_unused = |register: &usize| {
+                    self.registers.get(*register).is_none_or(|cells| cells.iter().all(|it| it.free_from == 0))
+                };
                 let register = fixed(input.input).map(usize::from).or_else(|| (0..).find(is_unused));
-                self.assign(input.register.into(), register.unwrap_or(0), None);
+                self.assign(input.register.into(), register.unwrap_or(0), None, 0);
             }
         }
         self.queue.clear();
@@ -66,34 +75,33 @@ impl Allocator {
             self.choose(self.queue[at] as u32 as usize, (self.queue[at] >> 32) as Time);
         }
         rewrite::apply(code, &self.homes);
-        code.temporaries = self.free_from.len().max(1) as u16;
+        code.temporaries = self.registers.len().max(1) as u16;
     }
 
     fn choose(&mut self, virtual_register: usize, start: Time) {
         let spans = &self.intervals.spans[virtual_register];
         let used = Mask::XYZW.filter(|channel| spans[channel].is_used());
         let end = spans.iter().map(|span| span.end).max().unwrap_or(0) + 1;
-        let lone = used
-            .first()
-            .filter(|&it| used.len() == 1 && it != Channel::W && !self.homes[virtual_register].is_rigid);
-        let mut best = (u64::MAX, self.free_from.len(), None);
-        for (register, free_from) in
-            self.free_from.iter().enumerate().skip(self.free_from.len().saturating_sub(REACH))
+        let is_lone = used.len() == 1 && used != Mask::W && !self.homes[virtual_register].is_rigid;
+        let lone = used.first().filter(|_| is_lone);
+        let mut best = (u64::MAX, self.registers.len(), lone.map(|from| (from, Channel::Z)));
+        for (register, cells) in
+            self.registers.iter().enumerate().skip(self.registers.len().saturating_sub(REACH))
         {
             let shift = match lone {
-                Some(from) => {
-                    match [Channel::Z, Channel::Y, Channel::X].into_iter().find(|&it| free_from[it] <= start)
-                    {
-                        Some(to) => Some((from, to)),
-                        None => continue,
-                    }
-                }
-                None if fits(spans, free_from) => None,
+                Some(from) => match [Channel::Z, Channel::Y, Channel::X]
+                    .into_iter()
+                    .find(|&it| cells[it].admits(&spans[from]))
+                {
+                    Some(to) => Some((from, to)),
+                    None => continue,
+                },
+                None if used.iter().all(|channel| cells[channel].admits(&spans[channel])) => None,
                 None => continue,
             };
             // The cost is the time for which it keeps a whole RGB half, or a whole register, from others.
-            let rgb_free = free_from[..3].iter().copied().max().unwrap_or(0).max(start);
-            let whole_free = rgb_free.max(free_from[Channel::W]);
+            let rgb_free = cells[..3].iter().map(|cell| cell.free_from).max().unwrap_or(0).max(start);
+            let whole_free = rgb_free.max(cells[Channel::W].free_from);
             let rgb_cost = if used.intersects(Mask::XYZ) { end.saturating_sub(rgb_free) } else { 0 };
             let cost = u64::from(2 * rgb_cost + end.saturating_sub(whole_free)) << 32
                 | u64::from(whole_free.abs_diff(end));
@@ -101,26 +109,45 @@ impl Allocator {
                 best = (cost, register, shift);
             }
         }
-        if best.0 == u64::MAX {
-            best.2 = lone.map(|from| (from, Channel::Z));
-        }
-        self.assign(virtual_register, best.1, best.2);
+        self.assign(virtual_register, best.1, best.2, start);
     }
 
-    fn assign(&mut self, virtual_register: usize, register: usize, shift: Option<(Channel, Channel)>) {
-        if register >= self.free_from.len() {
-            self.free_from.resize(register + 1, [0; 4]);
+    fn assign(
+        &mut self,
+        virtual_register: usize,
+        register: usize,
+        shift: Option<(Channel, Channel)>,
+        now: Time,
+    ) {
+        if register >= self.registers.len() {
+            self.registers.resize(register + 1, Default::default());
         }
         for (channel, span) in Channel::ALL.into_iter().zip(&self.intervals.spans[virtual_register]) {
             if span.is_used() {
-                self.free_from[register][shift.map_or(channel, |(_, to)| to)] = span.end + 1;
+                self.registers[register][shift.map_or(channel, |(_, to)| to)].book(span, now);
             }
         }
         self.homes[virtual_register] = Home { register: register as u16, shift, is_rigid: false };
     }
 }
 
-#[inline]
-fn fits(spans: &[Span; 4], free_from: &[Time; 4]) -> bool {
-    spans.iter().zip(free_from).fold(true, |fits, (span, &free)| fits & (free <= span.start))
+impl Cell {
+    #[inline]
+    fn admits(&self, span: &Span) -> bool {
+        span.start >= self.free_from && (span.start >= self.reserved.end || span.end < self.reserved.start)
+    }
+
+    /// Leaves a hole in `span`, or the wait for its start, to others if the one reservation is to be had.
+    fn book(&mut self, span: &Span, now: Time) {
+        let end = span.end + 1;
+        if self.reserved.end > now {
+            self.free_from = end;
+        } else if !span.hole.is_empty() {
+            (self.free_from, self.reserved) = (span.hole.start, span.hole.end..end);
+        } else if span.start > now + 2 {
+            self.reserved = span.start..end;
+        } else {
+            self.free_from = end;
+        }
+    }
 }

@@ -8,6 +8,7 @@ use super::tasks::{Node, Stage, Unit};
 use crate::graph::mix;
 use crate::layout::{ALPHA, Locator, Place, RGB};
 use crate::paired::PairedInstruction;
+use crate::program::Channel;
 use crate::stats::LOOKUP_LATENCY;
 
 pub const MAX_WINDOW: usize = 32;
@@ -42,8 +43,12 @@ impl Run<'_> {
         let region = self.graph.flow.block((stage >> 16) as u16).region;
         let is_needed_anyway = |it: &Candidate| self.graph.flow.block(nodes[it.task].block).region == region;
         let hides_latency = |it: &Candidate| self.shadow.is_some() && !it.stalls && is_needed_anyway(it);
-        let first = candidates.iter().position(|it| it.is_due && !it.stalls);
-        let first = first.or_else(|| candidates.iter().position(hides_latency));
+        // A scalar that nothing waits for is sure to find an idle half later.
+        let can_lead = |it: &Candidate| it.unit != Unit::Either || nodes[it.task].height > 1;
+        let first = candidates
+            .iter()
+            .position(|it| it.is_due && !it.stalls && (self.shadow.is_none() || can_lead(it)));
+        let first = first.or_else(|| candidates.iter().position(|it| hides_latency(it) && can_lead(it)));
         let first = first.or_else(|| candidates.iter().position(|it| it.is_due))?;
         candidates[first].is_taken = true;
         let leader = candidates[first];
@@ -78,6 +83,11 @@ impl Run<'_> {
             core::array::from_fn(|at| candidates.get(at).map_or(0, |it| self.graph[nodes[it.task].op].line));
         self.latest = candidates.iter().map(|it| it.task as u32).collect();
         for it in &candidates {
+            let node = &mut state.tasks.nodes[it.task];
+            let lane = node.lanes.first().and_then(|lane| self.layout.places.channel(node.op.lane(lane)));
+            if node.unit == Unit::Either && lane != Some(Channel::W) {
+                node.weight.reverse();
+            }
             state.progress.issue(&state.tasks, it.task, 0);
         }
         self.shadow = self.shadow.filter(|_| !candidates.iter().any(|it| it.stalls));
@@ -90,7 +100,7 @@ impl Run<'_> {
         self.shadow = self.shadow.filter(|&start| self.code.instructions.len() - start < LOOKUP_LATENCY);
         let (progress, tasks, strategy) = (&self.state.progress, &self.state.tasks, &self.plan.strategy);
         let last_block = self.graph.flow.region_of((stage >> 16) as u16).last;
-        let room = progress.natural_peak + strategy.pressure_slack - progress.live;
+
         let mut candidates = Candidates::new();
         for task in progress.ready(REACH) {
             let (node, state) = (&tasks.nodes[task], &progress.states[task]);
@@ -102,8 +112,10 @@ impl Run<'_> {
             }
             let is_due = node.stage() == stage;
             let distance = (state.rank as usize - progress.front) as i32;
-            let growth = progress.growth(tasks, task);
-            let excess = if growth > 0 && distance > 0 { (growth - room).max(0) } else { 0 };
+            let [in_rgb, in_alpha] = progress.excess(tasks, task, strategy.pressure_slack);
+            // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
+            let unit = if in_rgb < in_alpha { Unit::Rgb } else { node.unit };
+            let excess = if distance > 0 { in_rgb.min(in_alpha) } else { 0 };
             if excess > 0 && !is_due {
                 continue;
             }
@@ -116,8 +128,7 @@ impl Run<'_> {
             }
             let stalls = self.shadow.is_some() && state.lookups == self.lookup_blocks;
             let at = candidates.iter().position(|other| other.score < score).unwrap_or(candidates.len());
-            candidates
-                .insert(at, Candidate { task, unit: node.unit, score, is_due, stalls, is_taken: false });
+            candidates.insert(at, Candidate { task, unit, score, is_due, stalls, is_taken: false });
         }
         candidates
     }

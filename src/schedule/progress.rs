@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use bitvec::vec::BitVec;
 
-use super::tasks::{TaskGraph, Unit};
+use super::tasks::{Channels, Node, TaskGraph, Unit};
 
 #[derive(Clone, Copy, Default)]
 pub struct State {
@@ -26,9 +26,9 @@ pub struct Progress {
     ready: BitVec<u64>,
     /// The lowest rank that has not been issued.
     pub front: usize,
-    pub live: i32,
-    /// The most channels that would be live if tasks ran by rank.
-    pub natural_peak: i32,
+    live: Channels,
+    /// The registers that are needed in any case: by the tasks in the order of rank, or by those issued so far.
+    budget: i32,
 }
 
 impl Progress {
@@ -45,21 +45,27 @@ impl Progress {
         self.states.resize(count, State::default());
         self.ready.clear();
         self.ready.resize(count, false);
-        (self.front, self.live, self.natural_peak) = (0, 0, 0);
+        (self.front, self.live, self.budget) = (0, [0; 2], 0);
 
         // A dry run, which counts the readers issued instead of those left.
-        let mut live = 0;
+        let (mut tied, mut floating) = ([0; 2], 0);
+        let mut count = |node: &Node, sign: i32| {
+            match node.unit {
+                Unit::Either => floating += sign * node.weight[1],
+                _ => tied = add(tied, node.weight, sign),
+            }
+            registers(tied).max((tied[0] + tied[1] + floating + 3) / 4)
+        };
         for (rank, &task) in self.ranked.iter().enumerate() {
             let task = task as usize;
             for source in tasks.sources(task) {
                 let readers = &mut self.states[source].unissued_readers;
                 *readers += 1;
                 if *readers as usize == tasks.nodes[source].readers.len() {
-                    live -= tasks.nodes[source].weight;
+                    count(&tasks.nodes[source], -1);
                 }
             }
-            live += tasks.nodes[task].weight;
-            self.natural_peak = self.natural_peak.max(live);
+            self.budget = self.budget.max(count(&tasks.nodes[task], 1));
             let state = &mut self.states[task];
             (state.rank, state.unissued_sources) = (rank as u32, tasks.nodes[task].sources.len() as u32);
             if state.unissued_sources == 0 {
@@ -95,14 +101,31 @@ impl Progress {
 
     /// By how much issuing `task` would raise the number of live channels.
     #[inline]
-    pub fn growth(&self, tasks: &TaskGraph, task: usize) -> i32 {
+    fn growth(&self, tasks: &TaskGraph, task: usize) -> Channels {
         let freed = tasks.sources(task).filter(|&source| self.states[source].unissued_readers == 1);
-        tasks.nodes[task].weight - freed.map(|source| tasks.nodes[source].weight).sum::<i32>()
+        freed.fold(tasks.nodes[task].weight, |growth, source| add(growth, tasks.nodes[source].weight, -1))
+    }
+
+    /// By how many thirds of a register `task` would go over budget in the RGB unit, and in the alpha unit.
+    #[inline]
+    pub fn excess(&self, tasks: &TaskGraph, task: usize, slack: i32) -> [i32; 2] {
+        let room = [3 * self.budget + slack - self.live[0], 3 * (self.budget - self.live[1]) + slack];
+        if room[0] >= 3 && room[1] >= 3 {
+            return [0; 2];
+        }
+        let over = |growth: Channels| {
+            let over = |growth: i32, room: i32| (growth - room.max(0)).max(0);
+            over(growth[0], room[0]) + over(3 * growth[1], room[1])
+        };
+        let (node, growth) = (&tasks.nodes[task], self.growth(tasks, task));
+        let moved = if node.unit == Unit::Either { node.weight[1] } else { 0 };
+        [over(add(growth, [1, -1], moved)), over(growth)]
     }
 
     /// Records that `task` has run; as part of block number `lookups`, unless that is 0.
     pub fn issue(&mut self, tasks: &TaskGraph, task: usize, lookups: u32) {
-        self.live += self.growth(tasks, task);
+        self.live = add(self.live, self.growth(tasks, task), 1);
+        self.budget = self.budget.max(registers(self.live));
         let ready = self.ready.as_raw_mut_slice();
         let mut flip = |rank: u32| ready[rank as usize / 64] ^= 1 << (rank % 64);
         self.states[task].is_issued = true;
@@ -117,4 +140,13 @@ impl Progress {
             }
         }
     }
+}
+
+#[inline]
+fn add(sum: Channels, term: Channels, times: i32) -> Channels {
+    [sum[0] + times * term[0], sum[1] + times * term[1]]
+}
+
+fn registers([rgb, alpha]: Channels) -> i32 {
+    alpha.max((rgb + 2) / 3)
 }

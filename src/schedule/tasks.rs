@@ -24,6 +24,9 @@ pub enum Unit {
     Texture,
 }
 
+/// A count for the RGB file and one for the alpha file.
+pub type Channels = [i32; 2];
+
 /// A basic block above the number of a stage in it.
 pub type Stage = u32;
 
@@ -43,8 +46,8 @@ pub struct Node {
     pub not_before: Stage,
     /// The length of the longest chain of tasks from here to the end of its block.
     pub height: i32,
-    /// The channels that its result keeps from other use.
-    pub weight: i32,
+    /// The channels of the RGB and the alpha file that its result keeps from other use. While it floats, alpha is assumed.
+    pub weight: Channels,
     pub reads_presubtract: bool,
     pub sources: Range<u32>,
     pub readers: Range<u32>,
@@ -117,16 +120,19 @@ impl TaskGraph {
                     _ => depend_on(operand.value()),
                 });
             }
+            let channels: Mask =
+                task.lanes.iter().filter_map(|lane| places.channel(task.op.lane(lane))).collect();
+            let unit = if task.lanes.is_empty() { Unit::None } else { unit(op, channels) };
             let has_register = matches!(op.sink, Sink::Free | Sink::Kill) && op.kind != Kind::Kill;
             self.nodes.push(Node {
                 op: task.op,
                 lanes: task.lanes,
-                unit: unit(op, task.op, task.lanes, places),
+                unit,
                 block: op.block,
                 level: 0,
                 not_before: 0,
                 height: 0,
-                weight: if has_register { [0, 1, 3, 3, 4][task.lanes.len()] } else { 0 },
+                weight: if has_register { weight(unit, channels, task.lanes) } else { [0; 2] },
                 reads_presubtract,
                 sources: start as u32..self.sources.len() as u32,
                 readers: 0..0,
@@ -237,11 +243,18 @@ fn slice<'a>(edges: &'a [u32], range: &Range<u32>) -> impl Iterator<Item = usize
     edges[range.start as usize..range.end as usize].iter().map(|&task| task as usize)
 }
 
-fn unit(op: &Op, id: OpId, lanes: Mask, places: &Places) -> Unit {
-    let channels: Mask = lanes.iter().filter_map(|lane| places.channel(id.lane(lane))).collect();
+/// Two channels of one register mostly leave the third unused.
+fn weight(unit: Unit, channels: Mask, lanes: Mask) -> Channels {
+    match unit {
+        Unit::Either | Unit::Alpha => [0, 1],
+        _ if channels.is_empty() => [i32::from(!lanes.is_empty()), 0],
+        _ => [[0, 1, 3, 3][(channels & Mask::XYZ).len()], i32::from(channels.contains(Channel::W))],
+    }
+}
+
+fn unit(op: &Op, channels: Mask) -> Unit {
     let (in_rgb, in_alpha) = (channels.intersects(Mask::XYZ), channels.contains(Channel::W));
     match op.kind {
-        _ if lanes.is_empty() => Unit::None,
         kind if kind.is_fetch() => Unit::Texture,
         Kind::Dot if in_alpha || op.positions.contains(Channel::W) => Unit::Both,
         Kind::Dot => Unit::Rgb,

@@ -148,7 +148,11 @@ impl Walk<'_> {
     fn assign(&mut self, instruction: &Instruction, lanes: Mask) -> Result<(), Error> {
         let mut sources = [Vector::UNDEFINED; 3];
         for (index, source) in instruction.sources().iter().enumerate() {
-            sources[index] = self.read(source, instruction.positions_read(index, lanes));
+            let positions = instruction.positions_read(index, lanes);
+            sources[index] = self.read(source, positions);
+            if instruction.opcode != Opcode::Mov || instruction.saturate {
+                sources[index] = self.without_spares(sources[index], positions);
+            }
         }
         let mut result = self.expand(instruction, lanes, sources)?;
         if instruction.omod != Default::default() {
@@ -192,7 +196,8 @@ impl Walk<'_> {
 
     fn read_scalar(&mut self, source: &Source) -> Operand {
         let position = source.scalar_position();
-        self.read(source, position.into())[position]
+        let values = self.read(source, position.into());
+        self.without_spares(values, position.into())[position]
     }
 
     #[cold]

@@ -6,6 +6,7 @@ use crate::program::{Channel, Mask, StateConstant};
 
 const WIDE_KEY: u32 = u32::MAX - 1;
 const STATE_KEY: u32 = u32::MAX - 2;
+const SPARE_KEY: u32 = u32::MAX - 3;
 
 impl Walk<'_> {
     /// The results of a lanewise op.
@@ -40,13 +41,27 @@ impl Walk<'_> {
         if op.lanes.is_empty() {
             return results;
         }
-        // A spare lane costs nothing, while a vector in two registers may cost a copy.
-        if (op.lanes | known).len() < 4 || op.lanes.len() == 2 {
-            known.iter().for_each(|lane| results[lane] = id.lane(lane).into());
-            op.lanes |= known;
+        // A spare lane costs nothing unless it takes the alpha unit, while a vector in two registers may cost a copy.
+        op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
+        op.lanes |= op.spare;
+        for lane in op.spare {
+            let original = core::mem::replace(&mut results[lane], id.lane(lane).into());
+            *self.graph.memo.entry([SPARE_KEY, results[lane].bits(), 0, 0]) = original;
         }
         self.graph.append(op);
         results
+    }
+
+    /// What `channels` of `values` repeat, if all of them are spare lanes. Otherwise `values`.
+    #[inline]
+    pub(super) fn without_spares(&mut self, mut values: Vector, channels: Mask) -> Vector {
+        if values.all(channels, |it| self.graph[it.op()].spare.contains(it.value().lane())) {
+            for channel in channels {
+                let key = [SPARE_KEY, Operand::from(values[channel].value()).bits(), 0, 0];
+                values[channel] = self.graph.memo.entry(key).modified_like(values[channel]);
+            }
+        }
+        values
     }
 
     /// The results of an op that reads whole vectors.
