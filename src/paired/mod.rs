@@ -18,7 +18,6 @@ pub use flow::{Counters, Flow, FlowOp};
 #[cfg(feature = "serde")]
 pub(crate) use listing::Assembler;
 pub(crate) use listing::Listing;
-#[allow(unused_imports)]
 pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle, native_swizzle_index};
 
 use crate::list::List;

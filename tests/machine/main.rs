@@ -1,5 +1,7 @@
 //! Microcode, listings, records, statistics and what a driver uploads.
 
+#[cfg(feature = "cli")]
+mod command;
 #[cfg(feature = "serde")]
 mod corpus;
 mod dumps;
@@ -7,6 +9,7 @@ mod encoding;
 mod listing;
 #[cfg(feature = "serde")]
 mod records;
+mod replay;
 mod stats;
 mod stored;
 mod support;
