@@ -57,3 +57,8 @@ pub use shader::Shader;
 pub use state::StateKey;
 pub use stats::{Stats, Usage};
 pub use target::{Resource, Target, UnknownTarget};
+
+/// Runs the example in the driver's guide.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/driver.md")]
+struct DriverGuide;

@@ -1,5 +1,6 @@
 //! Microcode, listings, records, statistics and what a driver uploads.
 
+mod allocation;
 #[cfg(feature = "cli")]
 mod command;
 #[cfg(feature = "serde")]

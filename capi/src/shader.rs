@@ -1,0 +1,313 @@
+//! Reading, storing and freeing compiled shaders.
+
+use alloc::string::ToString;
+use core::ffi::c_char;
+use core::ptr;
+
+use r300c::program::{InputMeaning, Mask, Register, StateConstant};
+use r300c::shader::ConstantSource;
+use r300c::{Shader, Stats, Target};
+
+use crate::boundary::*;
+use crate::program::MEANINGS;
+
+/// Microcode for one chip, with the inputs and constants that it expects.
+pub struct shader {
+    pub(crate) inner: Shader,
+}
+
+/// A value for the register at an address in bytes.
+#[repr(C)]
+pub struct register_write {
+    pub address: u32,
+    pub value: u32,
+}
+
+/// What a driver must know about a shader. The pointer is valid until the shader is freed.
+#[repr(C)]
+pub struct shader_info {
+    /// An `r300c_target`.
+    pub target: u32,
+    /// The writes that load the program, in order, without its constants.
+    pub registers: *const register_write,
+    pub register_count: usize,
+    pub input_count: usize,
+    pub constant_slots: usize,
+    /// The lengths that `r300c_shader_packets` and `r300c_shader_constants` need.
+    pub packet_words: usize,
+    pub constant_words: usize,
+    /// Bit `n` is set if unit `n` is sampled.
+    pub texture_units: u32,
+    /// For each colour target, the channels that are written, with x in bit 0.
+    pub colors_written: [u8; 4],
+    pub color_to_all_targets: u8,
+    pub origin_upper_left: u8,
+    pub writes_depth: u8,
+    pub kills: u8,
+}
+
+/// A name in UTF-8, with no zero at its end. It is valid until the shader is freed, and null if there is none.
+#[repr(C)]
+pub struct name {
+    pub text: *const c_char,
+    pub length: usize,
+}
+
+/// An input that a shader reads.
+#[repr(C)]
+pub struct input {
+    /// The `n` of `input[n]`.
+    pub input: u32,
+    /// The hardware temporary that the rasteriser must fill.
+    pub temporary: u32,
+    /// The channels that are read, with x in bit 0.
+    pub channels: u8,
+    /// An `r300c_meaning`, and which colour, generic or texture coordinate it is.
+    pub meaning: u8,
+    pub number: u8,
+    pub name: name,
+}
+
+/// Where a constant's value comes from.
+#[repr(C)]
+pub enum constant_kind {
+    Unused,
+    Value,
+    Uniform,
+    TexrectFactor,
+    TexscaleFactor,
+    ViewportScale,
+    ViewportOffset,
+}
+
+/// What one channel of a constant slot must hold.
+#[repr(C)]
+pub struct constant {
+    /// An `r300c_constant_kind`.
+    pub kind: u32,
+    /// The `n` of a uniform's `const[n]`, or a texture unit.
+    pub index: u32,
+    /// The channel of the uniform or the state, 0 to 3.
+    pub channel: u32,
+    pub value: f32,
+    /// A uniform's name.
+    pub name: name,
+}
+
+/// A shader's figures, counted as Mesa counts them.
+#[repr(C)]
+pub struct stats {
+    pub instructions: usize,
+    pub alu: usize,
+    pub lookups: usize,
+    pub flow_control: usize,
+    pub indirections: usize,
+    pub temporaries: usize,
+    pub constants: usize,
+    pub cycles: usize,
+}
+
+impl name {
+    fn new(name: Option<&str>) -> Self {
+        Self { text: name.map_or(ptr::null(), |it| it.as_ptr().cast()), length: name.map_or(0, str::len) }
+    }
+}
+
+pub(crate) unsafe fn with_shader(
+    shader: *const shader,
+    error: *mut error,
+    body: impl FnOnce(&Shader) -> Outcome,
+) -> status {
+    unsafe { guard(error, || body(&shared(shader, "shader")?.inner)) }
+}
+
+unsafe fn describe<T>(
+    shader: *const shader,
+    out: *mut T,
+    error: *mut error,
+    make: impl FnOnce(&Shader) -> Outcome<T>,
+) -> status {
+    unsafe { with_shader(shader, error, |shader| put(out, "out", make(shader)?)) }
+}
+
+/// Makes a shader that reads nothing and writes opaque black. `target` is an `r300c_target`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_fallback(
+    target: u32,
+    out: *mut *mut shader,
+    error: *mut error,
+) -> status {
+    unsafe {
+        guard(error, || {
+            create(out, || Ok(shader { inner: Shader::fallback(pick(Target::ALL, target, "target")?) }))
+        })
+    }
+}
+
+/// Frees a shader. Null is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_free(shader: *mut shader) {
+    unsafe { destroy(shader) }
+}
+
+/// Describes a shader.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_get_info(
+    shader: *const shader,
+    out: *mut shader_info,
+    error: *mut error,
+) -> status {
+    let info = |shader: &Shader| {
+        Ok(shader_info {
+            target: code(Target::ALL, shader.target()).into(),
+            // The library's own type is `repr(C)`, with the same fields.
+            registers: shader.registers().as_ptr().cast(),
+            register_count: shader.registers().len(),
+            input_count: shader.inputs().len(),
+            constant_slots: shader.constants().len(),
+            packet_words: shader.packets().count(),
+            constant_words: shader.constant_words(),
+            texture_units: shader.texture_units().into(),
+            colors_written: shader.colors_written().map(Mask::bits),
+            color_to_all_targets: shader.color_to_all_targets().into(),
+            origin_upper_left: shader.origin_upper_left().into(),
+            writes_depth: shader.writes_depth().into(),
+            kills: shader.kills().into(),
+        })
+    };
+    unsafe { describe(shader, out, error, info) }
+}
+
+/// Describes one of the `input_count` inputs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_get_input(
+    shader: *const shader,
+    index: u32,
+    out: *mut input,
+    error: *mut error,
+) -> status {
+    let input = |shader: &Shader| {
+        let found = pick(shader.inputs(), index, "index")?;
+        let number = found.meaning.map_or(0, InputMeaning::number);
+        Ok(input {
+            input: found.input.into(),
+            temporary: found.register.into(),
+            channels: found.channels.bits(),
+            meaning: code(&MEANINGS.map(|(_, make)| make(number)), found.meaning),
+            number,
+            name: name::new(shader.name(Register::Input(found.input))),
+        })
+    };
+    unsafe { describe(shader, out, error, input) }
+}
+
+/// Describes a channel, 0 to 3, of one of the `constant_slots` slots.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_get_constant(
+    shader: *const shader,
+    slot: u32,
+    channel: u32,
+    out: *mut constant,
+    error: *mut error,
+) -> status {
+    let constant = |shader: &Shader| {
+        let blank = constant { kind: 0, index: 0, channel: 0, value: 0.0, name: name::new(None) };
+        Ok(match pick(&pick(shader.constants(), slot, "slot")?, channel, "channel")? {
+            ConstantSource::Value(bits) => {
+                constant { kind: constant_kind::Value as u32, value: f32::from_bits(bits), ..blank }
+            }
+            ConstantSource::Uniform(index, channel) => constant {
+                kind: constant_kind::Uniform as u32,
+                index: index.into(),
+                channel: channel as u32,
+                name: name::new(shader.name(Register::Const(index))),
+                ..blank
+            },
+            ConstantSource::State(state, channel) => constant {
+                kind: state_kind(state) as u32,
+                index: state.unit().unwrap_or(0).into(),
+                channel: channel as u32,
+                ..blank
+            },
+            _ => blank,
+        })
+    };
+    unsafe { describe(shader, out, error, constant) }
+}
+
+fn state_kind(state: StateConstant) -> constant_kind {
+    match state {
+        StateConstant::TexrectFactor(_) => constant_kind::TexrectFactor,
+        StateConstant::TexscaleFactor(_) => constant_kind::TexscaleFactor,
+        StateConstant::ViewportScale => constant_kind::ViewportScale,
+        StateConstant::ViewportOffset => constant_kind::ViewportOffset,
+        _ => constant_kind::Unused,
+    }
+}
+
+/// Measures a shader.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_get_stats(
+    shader: *const shader,
+    out: *mut stats,
+    error: *mut error,
+) -> status {
+    let measure = |shader: &Shader| {
+        let Stats {
+            instructions,
+            alu,
+            lookups,
+            flow_control,
+            indirections,
+            temporaries,
+            constants,
+            cycles,
+            ..
+        } = Stats::of_shader(shader)?;
+        Ok(stats { instructions, alu, lookups, flow_control, indirections, temporaries, constants, cycles })
+    };
+    unsafe { describe(shader, out, error, measure) }
+}
+
+/// Writes the paired listing. `*length` counts the zero at its end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_listing(
+    shader: *const shader,
+    out: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut error,
+) -> status {
+    unsafe { with_shader(shader, error, |shader| put_text(&shader.to_string(), out, capacity, length)) }
+}
+
+/// Writes the shader as bytes for a disk cache. They are the same on every host.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_store(
+    shader: *const shader,
+    out: *mut u8,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut error,
+) -> status {
+    let store = |shader: &Shader| {
+        let bytes = shader.to_bytes();
+        unsafe { buffer(out, capacity, length, bytes.len()) }.map(|room| room.copy_from_slice(&bytes))
+    };
+    unsafe { with_shader(shader, error, store) }
+}
+
+/// Loads a stored shader. One that is damaged or cut short gives `R300C_STATUS_SYNTAX`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn r300c_shader_load(
+    bytes: *const u8,
+    length: usize,
+    out: *mut *mut shader,
+    error: *mut error,
+) -> status {
+    unsafe {
+        guard(error, || {
+            create(out, || Ok(shader { inner: Shader::from_bytes(array(bytes, length, "bytes")?)? }))
+        })
+    }
+}
