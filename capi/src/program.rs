@@ -40,8 +40,11 @@ pub enum meaning {
     Position,
 }
 
-/// By `meaning`: how many there are, and each one.
-pub(crate) const MEANINGS: [(usize, fn(u8) -> Option<InputMeaning>); 8] = [
+/// How many inputs there are of one kind, and what each number means.
+type Kind = (usize, fn(u8) -> Option<InputMeaning>);
+
+/// In the order of `meaning`.
+pub(crate) const MEANINGS: [Kind; 8] = [
     (0, |_| None),
     (limits::INPUT_COLORS, |n| Some(InputMeaning::Color(n))),
     (1, |_| Some(InputMeaning::Face)),
