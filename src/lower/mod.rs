@@ -27,7 +27,7 @@ impl Lowering {
         target: Target,
     ) -> Result<&'a Program, Error> {
         let rewrites_lookups = key.has_texture_state();
-        let changes_outputs = key.alpha_to_one() || key.color_to_all_targets();
+        let changes_outputs = key.alpha_to_one() || key.color_to_all_targets() || !key.depth_target();
         if !rewrites_lookups && !changes_outputs && inputs::to_lower(program, target).next().is_none() {
             return Ok(program);
         }
@@ -42,6 +42,10 @@ impl Lowering {
             if let Register::Output(output) = instruction.destination.register {
                 let wanted = StateKey::new().live_outputs(program, output);
                 written_outputs[usize::from(output)] |= instruction.destination.mask.intersects(wanted);
+                // A shader writes depth if its text does, even where the value is dead or undefined.
+                if !key.depth_target() && matches!(program.output(output), Some(OutputBinding::Depth(_))) {
+                    instruction.destination.mask = Mask::NONE;
+                }
             }
             match instruction.sampler {
                 Some(sampler) if rewrites_lookups => lookup::lower(writer, instruction, sampler, key)?,
