@@ -3,6 +3,7 @@
 use pretty_assertions::{assert_eq, assert_ne};
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 use r300c::program::Mask;
 use r300c::state::{CompareFunction, ShadowChannel, TextureState, Wrap};
 use r300c::verify::Generator;
@@ -66,7 +67,7 @@ prop_compose! {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn a_restricted_key_gives_the_same_shader(seed in any::<u64>(), key in key()) {

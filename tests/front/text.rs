@@ -2,6 +2,7 @@
 
 use pretty_assertions::assert_eq;
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use r300c::Program;
 use r300c::front::{Format, Reader};
 use r300c::program::Warning;
@@ -158,7 +159,7 @@ fn input_past_a_limit_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn damaged_text_is_refused_or_round_trips(
