@@ -14,19 +14,20 @@ use crate::program::Mask;
 #[derive(Clone, Copy, Default)]
 struct Pending {
     /// Four bits for each temporary.
-    channels: BitArray<[u64; 8]>,
+    /// `bitvec` has no 64-bit words on 32-bit hosts.
+    channels: BitArray<[u32; 16]>,
     any: bool,
 }
 
 impl Pending {
     fn touches(&self, register: u16, channels: Mask) -> bool {
-        let word = self.channels.data[usize::from(register) / 16 % 8];
-        word >> (4 * (register % 16)) & u64::from(channels.bits()) != 0
+        let word = self.channels.data[usize::from(register) / 8 % 16];
+        word >> (4 * (register % 8)) & u32::from(channels.bits()) != 0
     }
 
     fn add(&mut self, register: u16, channels: Mask) {
-        self.channels.data[usize::from(register) / 16 % 8] |=
-            u64::from(channels.bits()) << (4 * (register % 16));
+        self.channels.data[usize::from(register) / 8 % 16] |=
+            u32::from(channels.bits()) << (4 * (register % 8));
     }
 
     fn include(&mut self, other: &Self) {

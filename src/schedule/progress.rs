@@ -2,8 +2,6 @@
 
 use alloc::vec::Vec;
 
-use bitvec::vec::BitVec;
-
 use super::tasks::{Channels, Node, TaskGraph, Unit};
 
 #[derive(Clone, Copy, Default)]
@@ -22,8 +20,8 @@ pub struct Progress {
     pub states: Vec<State>,
     /// The tasks by stage, with the texture unit's last in each, and otherwise in the source's order.
     pub ranked: Vec<u32>,
-    /// By rank.
-    ready: BitVec<u64>,
+    /// A bit for each rank. The words are as wide on every host, since the scheduler looks ahead by words.
+    ready: Vec<u64>,
     /// The lowest rank that has not been issued.
     pub front: usize,
     live: Channels,
@@ -44,7 +42,7 @@ impl Progress {
         self.states.clear();
         self.states.resize(count, State::default());
         self.ready.clear();
-        self.ready.resize(count, false);
+        self.ready.resize(count.div_ceil(64), 0);
         (self.front, self.live, self.budget) = (0, [0; 2], 0);
 
         // A dry run, which counts the readers issued instead of those left.
@@ -69,7 +67,7 @@ impl Progress {
             let state = &mut self.states[task];
             (state.rank, state.unissued_sources) = (rank as u32, tasks.nodes[task].sources.len() as u32);
             if state.unissued_sources == 0 {
-                self.ready.as_raw_mut_slice()[rank / 64] |= 1 << (rank % 64);
+                self.ready[rank / 64] |= 1 << (rank % 64);
             }
         }
     }
@@ -89,7 +87,7 @@ impl Progress {
     /// The ready tasks by rank, as far as `words` words of the set from the front.
     #[inline]
     pub fn ready(&self, words: usize) -> impl Iterator<Item = usize> {
-        let near = self.ready.as_raw_slice().iter().enumerate().skip(self.front / 64).take(words);
+        let near = self.ready.iter().enumerate().skip(self.front / 64).take(words);
         near.flat_map(move |(index, &word)| {
             let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
             let ranks = rests
@@ -126,7 +124,7 @@ impl Progress {
     pub fn issue(&mut self, tasks: &TaskGraph, task: usize, lookups: u32) {
         self.live = add(self.live, self.growth(tasks, task), 1);
         self.budget = self.budget.max(registers(self.live));
-        let ready = self.ready.as_raw_mut_slice();
+        let ready = &mut self.ready;
         let mut flip = |rank: u32| ready[rank as usize / 64] ^= 1 << (rank % 64);
         self.states[task].is_issued = true;
         flip(self.states[task].rank);
