@@ -6,6 +6,9 @@ pub const INSTRUCTIONS: usize = 32_768;
 /// Source instructions visited while loops are unrolled, the whole program included.
 pub const UNROLLED_INSTRUCTIONS: usize = 65_536;
 
+/// Programs in one paired listing.
+pub const LISTED_PROGRAMS: usize = 16_384;
+
 /// `IF`s and loops open at once.
 pub const NESTING: usize = 128;
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::line::Line;
 use crate::front::rc::Quoted;
 use crate::paired::Assembler;
-use crate::{Error, Shader, Span, Target};
+use crate::{Error, ErrorKind, Shader, Span, Target, limits};
 
 /// A compiled or refused program, in the format that `r300c compile --emit jsonl` writes.
 ///
@@ -70,9 +70,16 @@ impl Record {
     pub fn assemble(listing: &str, source: &str) -> Result<Vec<Self>, Error> {
         let mut assembler = Assembler::new(listing);
         let mut records = Vec::new();
-        while records.is_empty() || !assembler.at_end() {
+        while !assembler.at_end() || records.is_empty() {
+            let start = assembler.here();
+            if records.len() == limits::LISTED_PROGRAMS {
+                return Err(
+                    ErrorKind::TooLarge { what: "programs", limit: limits::LISTED_PROGRAMS }.at(start)
+                );
+            }
             let (path, program) = assembler.program()?;
-            records.push(Self::compiled(path.unwrap_or_else(|| source.into()), Shader::encode(&program)?));
+            let shader = Shader::encode(&program).map_err(|error| error.kind().clone().at(start))?;
+            records.push(Self::compiled(path.unwrap_or_else(|| source.into()), shader));
         }
         Ok(records)
     }

@@ -67,3 +67,17 @@ fn a_listing_of_several_records_assembles_to_them() {
     let listing = [&records[0], &refused, &records[1]].map(|it| it.listing().unwrap()).concat();
     assert_eq!(Record::assemble(&listing, "unused").unwrap(), records);
 }
+
+#[test]
+fn a_listing_that_is_too_large_is_refused_at_its_place() {
+    let refusal = |listing: String| Record::assemble(&listing, "a").unwrap_err().to_string();
+    let small = "target = r300\nALU\n";
+    let long = format!("{small}\n{small}{}", "ALU\n".repeat(64));
+    assert_eq!(refusal(long), "line 4, column 1: too many ALU instructions: needs 65, and the limit is 64");
+    assert_eq!(refusal(small.repeat(20_000)), "line 32769, column 1: too many programs: the limit is 16384");
+    let labels: String = (0..40_000).map(|label| format!("{label}:\n")).collect();
+    assert_eq!(
+        refusal(format!("{small}{labels}")),
+        "line 32771, column 1: too many labels: the limit is 32768"
+    );
+}

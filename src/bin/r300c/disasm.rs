@@ -62,8 +62,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn read(path: &Path, target: Option<Target>) -> Result<Vec<Record>> {
-    let target =
-        target.ok_or_else(|| WrongUsage(format!("{} holds no records, so it needs --target", label(path))));
+    let target = target.ok_or_else(|| {
+        WrongUsage(format!(
+            "{} does not start with `{{`, as records do, and a dump needs --target",
+            label(path)
+        ))
+    });
     let shader = if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pm4")) {
         let bytes = files::read_bytes(path)?;
         let (words, rest) = bytes.as_chunks();

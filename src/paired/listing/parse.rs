@@ -40,6 +40,12 @@ impl<'a> Assembler<'a> {
         self.scanner.at_end()
     }
 
+    /// The place of the next token.
+    #[cfg(feature = "serde")]
+    pub fn here(&self) -> Span {
+        self.scanner.here()
+    }
+
     pub fn expect_end(&mut self) -> Result<(), Error> {
         if self.at_end() { Ok(()) } else { Err(self.scanner.expected("one program only")) }
     }
@@ -117,6 +123,9 @@ impl<'a> Body<'a> {
         if !label.is_empty() && ahead.eat(b':') {
             *scanner = ahead;
             self.open_lanes = Mask::NONE;
+            if self.labels.len() == limits::INSTRUCTIONS {
+                return Err(ErrorKind::TooLarge { what: "labels", limit: limits::INSTRUCTIONS }.at(start));
+            }
             if self.labels.insert(label, self.instructions.len() as u16).is_some() {
                 return Err(scanner.error(start, format!("the label {} is used twice", quoted(label))));
             }
