@@ -24,6 +24,9 @@ const POLYNOMIAL_SINE_ERROR: f64 = 0.0012;
 /// A result is set aside if rounding could move it by more than this share of its size, or of 1.
 const LOOSEST: f64 = 1.0 / 64.0;
 
+/// A blend of ordinary numbers can come out tiny, yet keep their rounding error once it is re-associated.
+const TIGHTEST: f64 = 1.0 / (1u64 << 32) as f64;
+
 /// Trials stop early once the source has run this many instructions, which only long loops reach.
 const STEP_BUDGET: usize = SIMULATED_STEPS;
 
@@ -160,7 +163,7 @@ impl<'a> Reference<'a> {
         for (place, ball, value) in colors.chain(depth).filter(|_| !is_killed) {
             if !ball.value.is_finite() || ball.radius > LOOSEST * ball.value.abs().max(1.0) {
                 is_stable = false;
-            } else if (value - ball.value).abs() <= ball.radius {
+            } else if (value - ball.value).abs() <= tolerance(ball) {
                 is_exact &= ball.radius == 0.0;
             } else {
                 return Err(describe(place, ball, value));
@@ -190,9 +193,13 @@ impl<'a> Reference<'a> {
     }
 }
 
+fn tolerance(expected: Ball) -> f64 {
+    if expected.radius == 0.0 { 0.0 } else { expected.radius.max(TIGHTEST) }
+}
+
 fn describe(place: Option<(usize, Channel)>, expected: Ball, found: f64) -> String {
     let place = place.map_or("depth".into(), |(target, channel)| format!("color[{target}].{channel}"));
-    let (error, radius) = (found - expected.value, expected.radius);
+    let (error, radius) = (found - expected.value, tolerance(expected));
     let [found, expected] = [found, expected.value].map(|value| [value as f32]);
     format!(
         "{place} is {}, not {} (off by {error:.1e}; {radius:.1e} is allowed)",

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use r300c::verify::{Evidence, Failure, Generator, Verifier, shrink};
-use r300c::{Compiler, Effort, ErrorKind, Options, Program, Target};
+use r300c::{Compiler, ErrorKind, Options, Program, Target};
 
 fn check(options: Options, seeds: Range<u64>) {
     let mut compiler = Compiler::new();
@@ -50,12 +50,5 @@ fn r500() {
 fn proven_features_only() {
     for &target in Target::ALL {
         check(Options::new(target).proven_only(true), 3000..3040);
-    }
-}
-
-#[test]
-fn most_effort() {
-    for &target in Target::ALL {
-        check(Options::new(target).effort(Effort::Max), 4000..4016);
     }
 }

@@ -42,6 +42,15 @@ fn folding_in_single_precision_passes_and_a_slightly_wrong_constant_does_not() {
 }
 
 #[test]
+fn a_tiny_blend_may_keep_the_rounding_error_of_its_larger_term() {
+    let source = "const[0] = { 1e-17 0 0 0 }\nLRP output[0].w, none.1111, const[0].xxxx, input[0].xxxx;";
+    let listing = "const[0] = { 1e-17 0 0 0 }
+        src0.xyz = temp[0], src1.xyz = const[0], srcp.xyz = (src1 - src0) SEM_WAIT
+        MAD color[0].w, src0.1, srcp.x, src0.x";
+    assert!(compare_listing(source, listing).is_ok());
+}
+
+#[test]
 fn poles_and_unwritten_temporaries_are_set_aside() {
     let evidence = compare("RCP output[0].w, input[0];", "RCP color[0].w, src0.x").unwrap();
     assert!((1..64).contains(&evidence.set_aside), "{evidence:?}");

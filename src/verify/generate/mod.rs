@@ -138,7 +138,7 @@ impl<'a> Writer<'a> {
         Destination::new(Register::Output(self.outputs), channel.into())
     }
 
-    /// Gives every output a value, from the temporaries that nothing has read.
+    /// Gives most outputs a value, from the temporaries that nothing has read.
     fn use_leftovers(&mut self, depth: Option<Destination>) {
         let colors = (0..self.outputs).map(|index| Register::Output(index).into());
         for mut destination in colors.chain(depth) {
@@ -147,7 +147,8 @@ impl<'a> Writer<'a> {
                 self.output_leftovers(Destination { mask: first, ..destination });
                 destination.mask = !first;
             }
-            if !destination.mask.is_empty() && !self.dice.one_in(16) {
+            let is_optional = destination.register != Register::Output(0);
+            if !(destination.mask.is_empty() || is_optional && self.dice.one_in(16)) {
                 self.output_leftovers(destination);
             }
         }
