@@ -29,7 +29,8 @@ impl Generator {
         Self { target, is_plain: false }
     }
 
-    /// Leaves out what only this compiler reads: inline literals, the ALU result and precise instructions.
+    /// Leaves out what other tools may not take: inline literals, the ALU result, precise instructions, and
+    /// reads of channels that nothing wrote.
     #[must_use]
     pub fn plain(self, is_plain: bool) -> Self {
         Self { is_plain, ..self }

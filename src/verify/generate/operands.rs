@@ -141,7 +141,7 @@ impl Writer<'_> {
             let (register, mut defined) = self.register();
             let presubtract = self.dice.one_in(20).then(|| self.presubtract(&mut defined));
             // A read of what nothing wrote must not disturb the other results.
-            let readable = if self.dice.one_in(250) { Mask::XYZW } else { defined };
+            let readable = if !self.is_plain && self.dice.one_in(250) { Mask::XYZW } else { defined };
             Source { presubtract, swizzle: self.swizzle(readable), ..register.into() }
         };
         source.abs = self.dice.one_in(9);
