@@ -128,10 +128,9 @@ fn mark_nops(code: &mut PairedProgram, proven_only: bool) {
 /// Whether `pair` reads, a cycle early, what `before` writes. Presubtracts and derivatives read early.
 fn reads_early(pair: &Pair, before: &Pair, proven_only: bool) -> bool {
     let differentiates = pair.rgb.op.is_derivative() || pair.alpha.op.is_derivative();
-    let presubtracts =
-        pair.rgb.arguments.iter().chain(&pair.alpha.arguments).any(|it| it.slot == Slot::Presubtract);
+
     let mut is_early = differentiates && proven_only;
-    if differentiates || presubtracts {
+    if differentiates || pair.reads_presubtract() {
         pair.for_each_argument(|slot, channels| {
             if slot == Slot::Presubtract || (differentiates && slot == Slot::Src0) {
                 pair.for_each_address(slot, channels, |address, channels| {

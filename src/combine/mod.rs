@@ -111,7 +111,7 @@ impl Rewriter<'_> {
         if !self.graph[first.op()].kind.is_alu() {
             return None;
         }
-        let reads = |operand: Operand| (arg.abs().lanes_of(operand.abs()) & positions).len() as u32;
+        let reads = |operand: Operand| (arg.reads_of(operand.value()) & positions).len() as u32;
         let is_sole_reader = arg.all(positions, |operand| self.graph.uses(operand.value()) == reads(operand));
         if is_sole_reader { self.behind(reader, arg, positions) } else { None }
     }
@@ -121,7 +121,7 @@ impl Rewriter<'_> {
         let first = arg[positions.first()?];
         let source = &self.graph[first.op()];
         let can_move = source.kind.is_alu() && !source.kind.is_derivative() && source.sink == Sink::Free;
-        if !can_move || !arg.all(positions, |it| it.op() == first.op()) {
+        if !can_move || arg.source(positions).is_none() {
             return None;
         }
         if !self.graph.flow.in_same_loop(source.block, reader.block) {
@@ -135,7 +135,7 @@ impl Rewriter<'_> {
         for (moved, original) in op.args.iter_mut().zip(&source.args) {
             *moved = Vector::from_fn(positions, |position| original[arg[position].value().lane()]);
         }
-        if arg.all(positions, |it| it.bits() & 3 == first.bits() & 3) {
+        if arg.has_one_modifier(positions) {
             return modify(&mut op, positions, first).then_some(op);
         }
         let per_lane =

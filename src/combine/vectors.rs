@@ -25,7 +25,7 @@ impl Rewriter<'_> {
         for index in 0..op.kind.arity() {
             let arg = &self.graph[id].args[index];
             let is_scattered =
-                lanes.first().is_some_and(|first| !arg.all(lanes, |it| it.op() == arg[first].op()));
+                arg.source(lanes).is_none() && !arg.all(lanes, |it| !self.graph[it.op()].kind.is_lanewise());
             if is_scattered {
                 self.vectorise(id, index, lanes);
             }
@@ -51,10 +51,9 @@ impl Rewriter<'_> {
         let reads = reader.args.iter().filter(|arg| arg.equals(wanted, lanes)).count().max(1) as u32;
         let scalar = |lane| {
             let operand: Operand = wanted[lane];
-            let repeats = (wanted.abs().lanes_of(operand.abs()) & lanes).len() as u32;
+            let repeats = (wanted.reads_of(operand.value()) & lanes).len() as u32;
             let source = &self.graph[operand.op()];
-            let is_taken =
-                |lane| wanted.abs().lanes_of(Operand::from(operand.op().lane(lane)).abs()).intersects(lanes);
+            let is_taken = |lane| wanted.reads_of(operand.op().lane(lane)).intersects(lanes);
             // Taking part of an op leaves the rest to be computed, which pays only where it saves a copy.
             let is_replaced = source.lanes.iter().all(is_taken)
                 || (reader.kind.is_fetch() && !self.plan.target.features().fetch_swizzles);
@@ -135,9 +134,8 @@ impl Rewriter<'_> {
             return true;
         }
         let lanes = lanes.filter(|lane| !(any_swizzle && arg[lane] == Operand::ZERO));
-        let Some(first) = lanes.first().map(|lane| arg[lane]) else { return true };
-        if !arg.all(lanes, |it| it.bits() & 3 == first.bits() & 3) {
-            return false;
+        if !arg.has_one_modifier(lanes) {
+            return lanes.is_empty();
         }
         let stored = lanes.filter(|lane| !(any_swizzle && arg[lane].select().is_some()));
         // These can be written to any channel of any register at no cost.
@@ -145,8 +143,7 @@ impl Rewriter<'_> {
             let op = &self.graph[it.op()];
             op.lanes.len() == 1 && (op.kind == Kind::Dot || (any_swizzle && op.kind.is_fetch()))
         };
-        let Some(first) = stored.first().map(|lane| arg[lane]) else { return true };
-        arg.all(stored, |it| it.op() == first.op())
+        arg.source(stored).is_some()
             || arg.all(stored, |it| self.graph.is_constant(it))
             || arg.all(stored, lands_anywhere)
     }

@@ -18,7 +18,7 @@ use core::ops::{Index, IndexMut};
 pub use flow::{Block, BlockId, ControlFlow, Exit, Region, RegionId, TOP};
 pub use memo::{Key, Memo, mix};
 pub use op::{Kind, Op, Sink};
-pub use operand::{OpId, Operand, Value, Vector};
+pub use operand::{ABS, Modifiers, NEGATE, OpId, Operand, Value, Vector};
 pub use prune::Pruner;
 
 use crate::program::{Channel, Mask};

@@ -23,7 +23,10 @@ impl OpId {
 
     /// The results in `lanes`, each in its own position.
     pub fn results(self, lanes: Mask) -> Vector {
-        Vector::from_fn(lanes, |lane| self.lane(lane).into())
+        Vector(
+            Channel::ALL
+                .map(|lane| if lanes.contains(lane) { self.lane(lane).into() } else { Operand::UNDEFINED }),
+        )
     }
 }
 
@@ -45,13 +48,18 @@ impl Value {
     }
 }
 
+/// A set of [`NEGATE`] and [`ABS`].
+pub type Modifiers = u8;
+pub const NEGATE: Modifiers = 1;
+pub const ABS: Modifiers = 2;
+
 /// A value with the modifiers that every reader gets for free: abs, then negation.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Operand(u32);
 
 impl Operand {
-    const NEGATE: u32 = 1;
-    const ABS: u32 = 2;
+    const NEGATE: u32 = NEGATE as u32;
+    const ABS: u32 = ABS as u32;
 
     pub const ZERO: Self = Self::of(OpId::FIXED.lane(Channel::X));
     pub const HALF: Self = Self::of(OpId::FIXED.lane(Channel::Y));
@@ -75,6 +83,10 @@ impl Operand {
         self.0
     }
 
+    pub fn modifiers(self) -> Modifiers {
+        self.0 as u8 & (NEGATE | ABS)
+    }
+
     pub fn is_negated(self) -> bool {
         self.0 & Self::NEGATE != 0
     }
@@ -89,7 +101,7 @@ impl Operand {
 
     /// Whether modifiers mean nothing on it. Zero never carries a sign, so that no kill sees -0.
     pub fn is_signless(self) -> bool {
-        self == Self::ZERO || self == Self::UNDEFINED
+        (self == Self::ZERO) | (self == Self::UNDEFINED)
     }
 
     /// The swizzle that gives its magnitude with no address, if there is one.
@@ -108,7 +120,7 @@ impl Operand {
     }
 
     pub fn negated_if(self, negate: bool) -> Self {
-        Self(self.0 ^ u32::from(negate && !self.is_signless()))
+        Self(self.0 ^ u32::from(negate & !self.is_signless()))
     }
 
     /// This operand under the modifiers of `outer`.
@@ -190,6 +202,24 @@ impl Vector {
     #[inline]
     pub fn is(&self, operand: Operand, lanes: Mask) -> bool {
         self.lanes_of(operand) & lanes == lanes
+    }
+
+    /// Whether `lanes` all have the same modifiers.
+    #[inline]
+    pub fn has_one_modifier(&self, lanes: Mask) -> bool {
+        Self(self.0.map(|it| Operand(it.modifiers().into()))).broadcast(lanes).is_some()
+    }
+
+    /// The op that all of `lanes` come from, if there is one.
+    #[inline]
+    pub fn source(&self, lanes: Mask) -> Option<OpId> {
+        Self(self.0.map(|it| Operand(it.0 >> 4 << 4))).broadcast(lanes).map(Operand::op)
+    }
+
+    /// The lanes that hold `value`, under any modifiers.
+    #[inline]
+    pub fn reads_of(&self, value: Value) -> Mask {
+        Self(self.0.map(|it| it.value().into())).lanes_of(value.into())
     }
 
     /// The operand, if all of `lanes` hold the same one.

@@ -37,10 +37,10 @@ impl Placer<'_> {
         register: Option<RegisterId>,
     ) -> Vector {
         let (mut values, mut copies) = (*values, Vector::UNDEFINED);
-        if channels.len() > 1 && self.locator().reader(&values, channels).is_none() {
+        if !self.locator().can_read(&values, channels) {
             self.unfold_all(&values, channels);
             let constants = channels.filter(|channel| self.graph.is_constant(values[channel]));
-            if self.locator().reader(&values, constants).is_none() {
+            if !self.locator().can_read(&values, constants) {
                 let bound = self.bind_constants(&values, constants);
                 constants.iter().for_each(|channel| values[channel] = bound[channel]);
             }
@@ -69,7 +69,7 @@ impl Placer<'_> {
         while let Some(first) = channels.first() {
             let piece = channels.iter().skip(1).fold(Mask::from(first), |piece, channel| {
                 let wider = piece | channel;
-                if self.locator().reader(values, wider).is_some() { wider } else { piece }
+                if self.locator().can_read(values, wider) { wider } else { piece }
             });
             pieces.push(piece);
             channels &= !piece;

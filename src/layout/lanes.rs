@@ -77,7 +77,7 @@ impl Placer<'_> {
         let is_fixed = lanes.iter().any(|lane| self.places.channel(id.lane(lane)).is_some());
         let (order, cost) = if is_fixed {
             let order = Channel::ALL.map(|lane| self.places.channel(id.lane(lane)).unwrap_or(lane));
-            (order, self.order_cost(&op, &order, lanes))
+            (order, self.order_cost(&op, &order, lanes, IMPOSSIBLE))
         } else {
             self.best_order(id, lanes, if lanes.len() == 4 { Mask::XYZW } else { Mask::XYZ })
         };
@@ -232,7 +232,7 @@ impl Placer<'_> {
         let is_lanewise = op.kind != Kind::Dot;
         let wish = |lane| self.places[id.lane(lane)].wish.filter(|_| is_lanewise);
         let mut best = (Channel::ALL, IMPOSSIBLE, IMPOSSIBLE);
-        let mut tried = ArrayVec::<Order, 48>::new();
+        let mut tried = ArrayVec::<Order, 32>::new();
         let mut consider = |order: Order| {
             let in_alpha = lanes.len() < 4 && lanes.iter().any(|lane| order[lane] == Channel::W);
             let unwished = lanes.iter().any(|lane| wish(lane).is_some_and(|wish| wish != order[lane]));
@@ -241,21 +241,33 @@ impl Placer<'_> {
                 + (ALPHA_OP + 1) * u32::from(in_alpha)
                 + MIRRORED * u32::from(is_mirrored);
             if penalty < best.2 && !tried.contains(&order) && tried.try_push(order).is_ok() {
-                let cost = self.order_cost(op, &order, lanes);
+                let cost = self.order_cost(op, &order, lanes, best.2 - penalty);
                 if cost + penalty < best.2 {
                     best = (order, cost, cost + penalty);
                 }
             }
             best.2
         };
-        let wished = grant(lanes, allowed, wish);
+        let is_natural =
+            lanes & allowed == lanes && lanes.iter().all(|lane| wish(lane).is_none_or(|wish| wish == lane));
+        let wished = if is_natural { Channel::ALL } else { grant(lanes, allowed, wish) };
+
         let mut cost = consider(wished);
         let mut likely = ArrayVec::<Order, 7>::from_iter([wished]);
         if cost > 0 && !self.features.any_swizzle && lanes.len() < 4 {
             let plain = grant(lanes, allowed, |_| None);
+            let is_scattered = |arg: &&Vector| {
+                self.spread(arg, lanes) > 5 && !arg.all(lanes, |it| self.graph.is_constant(it))
+            };
+            let gathers = op.args[..op.kind.arity()]
+                .iter()
+                .find(is_scattered)
+                .filter(|_| !self.plan.strategy.all_lane_orders);
+            // No order brings two RGB registers together, so one gather is as good as it is likely to get.
+            let enough = if gathers.is_some() { RGB_OP } else { 0 };
             for permutation in PERMUTATIONS {
                 let order = plain.map(|channel| permutation[channel]);
-                if cost > 0 && lanes.iter().all(|lane| allowed.contains(order[lane])) {
+                if cost > enough && lanes.iter().all(|lane| allowed.contains(order[lane])) {
                     cost = consider(order);
                     likely.push(order);
                 }
@@ -279,12 +291,13 @@ impl Placer<'_> {
         (best.0, best.1)
     }
 
-    fn order_cost(&self, op: &Op, order: &Order, lanes: Mask) -> u32 {
+    /// What the arguments cost under `order`, or if that is `bound` or more, at least `bound`.
+    fn order_cost(&self, op: &Op, order: &Order, lanes: Mask, bound: u32) -> u32 {
         let (part, channels) = rgb_part(order, lanes);
         let mut cost = 0;
         for (index, arg) in op.args[..op.kind.arity()].iter().enumerate() {
-            let is_repeat = op.args[..index].iter().any(|earlier| earlier.equals(arg, part));
-            if arg.broadcast(part).is_none() && !is_repeat && !part.is_empty() {
+            let is_repeat = || op.args[..index].iter().any(|earlier| earlier.equals(arg, part));
+            if cost < bound && part.len() > 1 && arg.broadcast(part).is_none() && !is_repeat() {
                 cost += self.cost_of(op, &arrange(arg, order, part), channels);
             }
         }
@@ -296,7 +309,7 @@ impl Placer<'_> {
         let mut parts = ArrayVec::new();
         while let Some(first) = lanes.first() {
             let part = lanes.iter().skip(1).fold(Mask::from(first), |part, lane| {
-                if self.order_cost(op, order, part | lane) == 0 { part | lane } else { part }
+                if self.order_cost(op, order, part | lane, 1) == 0 { part | lane } else { part }
             });
             parts.push(part);
             lanes &= !part;

@@ -191,7 +191,7 @@ impl Placer<'_> {
                 (
                     places.register(operand.value()),
                     places.channel(operand.value()) == Some(Channel::W),
-                    operand.bits() & 3,
+                    operand.modifiers(),
                 )
             };
             let shared = source(self.places, op.args[0][first]);

@@ -107,11 +107,22 @@ impl Places {
         }
     }
 
-    /// Moves the members of `from` to the same channels of `to`, which are vacant.
-    pub fn merge(&mut self, from: RegisterId, to: RegisterId) {
+    /// Moves the members of `from` to the same channels of `to`, if those are vacant.
+    pub fn try_merge(&mut self, from: RegisterId, to: RegisterId) -> bool {
+        let channels = !self.vacancies(from);
+        if channels.intersects(!self.vacancies(to)) {
+            return false;
+        }
         let members = core::mem::replace(&mut self.registers[usize::from(from)].members, Vector::UNDEFINED);
-        for channel in !members.lanes_of(Operand::UNDEFINED) {
-            self.put(members[channel].value(), to, channel);
+        channels.iter().for_each(|channel| self.put(members[channel].value(), to, channel));
+        true
+    }
+
+    #[inline]
+    pub fn home(&self, value: Value) -> Option<(RegisterId, Channel)> {
+        match self[value].place {
+            Place::Temp(register, channel) => Some((register, channel)),
+            _ => None,
         }
     }
 
@@ -126,10 +137,7 @@ impl Places {
 
     #[inline]
     pub fn register(&self, value: Value) -> Option<RegisterId> {
-        match self[value].place {
-            Place::Temp(register, _) => Some(register),
-            _ => None,
-        }
+        self.home(value).map(|home| home.0)
     }
 
     #[inline]

@@ -92,8 +92,12 @@ impl Pool {
     pub fn commit(&mut self) {
         if !self.tentative.is_empty() {
             self.tentative.clear();
-            self.filled = [RGB, ALPHA].map(|half| self.vacancy(half).0.into());
+            self.skip_filled();
         }
+    }
+
+    fn skip_filled(&mut self) {
+        self.filled = [RGB, ALPHA].map(|half| self.vacancy(half).0.into());
     }
 
     /// Finds or makes one slot that holds `lanes` of `wanted`, and returns it with the channel for each lane.
@@ -102,7 +106,14 @@ impl Pool {
     pub fn bind(&mut self, wanted: &Vector, lanes: Mask, orders: &[[Channel; 4]]) -> (u16, [Channel; 4]) {
         let mut best = (usize::MAX, 0, Channel::ALL);
         let fresh = (self.slots.len() as u16, &Vector::UNDEFINED);
-        for (slot, held) in self.searched().chain([fresh]) {
+        let first = lanes.first().map_or(Operand::UNDEFINED, |lane| wanted[lane]);
+        let room: Mask = orders.first().map_or(Mask::XYZ, |order| {
+            if lanes.iter().any(|it| order[it] == Channel::W) { Mask::W } else { Mask::XYZ }
+        });
+        let is_possible = |(_, held): &(u16, &Vector)| {
+            (held.lanes_of(first) | held.lanes_of(Operand::UNDEFINED)).intersects(room)
+        };
+        for (slot, held) in self.searched().filter(is_possible).chain([fresh]) {
             let mut consider = |order: Option<&[Channel; 4]>| {
                 if let Some((added, channels)) = fit(*held, wanted, lanes, order)
                     && added < best.0
@@ -121,6 +132,7 @@ impl Pool {
         }
         let (_, slot, channels) = best;
         lanes.iter().for_each(|lane| self.store((slot, channels[lane]), wanted[lane]));
+        self.skip_filled();
         (slot, channels)
     }
 

@@ -203,20 +203,29 @@ impl Placer<'_> {
     pub(super) fn unfold_until_sources_fit(&mut self, id: OpId, positions: Mask, order: &[Channel; 4]) {
         loop {
             let op = &self.graph[id];
-            let mut folded = None;
+            let (mut folded, mut addressed) = (None, 0);
             for arg in &op.args[..op.kind.arity()] {
-                folded =
-                    positions.iter().map(|it| arg[it]).find(|&it| self.places.is_presubtract(it)).or(folded);
+                let Some(first) = positions.iter().map(|it| arg[it]).find(|it| it.select().is_none()) else {
+                    continue;
+                };
+                // If one lane is a presubtract, so are the others that share its argument.
+                let candidates =
+                    [first, arg[Channel::W]].into_iter().take(1 + usize::from(positions == Mask::XYZW));
+                let found = candidates.clone().find(|&it| self.places.is_presubtract(it));
+                addressed += candidates.count() * (1 + usize::from(found.is_some()));
+                folded = found.or(folded);
             }
             match folded {
-                Some(operand) if !self.sources_fit(id, positions, order) => self.unfold(operand.op()),
+                Some(operand) if addressed > 3 && !self.sources_fit(id, positions, order) => {
+                    self.unfold(operand.op())
+                }
                 _ => return,
             }
         }
     }
 
     pub(super) fn sources_fit(&mut self, id: OpId, positions: Mask, order: &[Channel; 4]) -> bool {
-        let at = super::Locator { graph: self.graph, places: self.places, features: self.features };
+        let at = &super::Locator { graph: self.graph, places: self.places, features: self.features };
         let op = &at.graph[id];
         // Only a dot product of four terms has arguments on both units.
         let mut readers = [Reader::EMPTY; 6];

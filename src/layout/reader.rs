@@ -1,8 +1,8 @@
 //! One argument of one unit: whether the hardware can deliver a set of lanes through it.
 
 use super::place::{Place, Places};
-use crate::graph::{Graph, Kind, OpId, Operand, Value, Vector};
-use crate::paired::{Address, Slot, native_swizzle};
+use crate::graph::{ABS, Graph, Kind, Modifiers, NEGATE, OpId, Operand, Value, Vector};
+use crate::paired::{Address, Argument, Slot, native_swizzle_index};
 use crate::program::{Channel, Literal, Mask, Presubtract, Select, Swizzle};
 use crate::target::Features;
 
@@ -48,7 +48,6 @@ pub fn half_of(channel: Channel) -> usize {
 }
 
 /// What is needed to find out where an operand is.
-#[derive(Clone, Copy)]
 pub struct Locator<'a> {
     pub graph: &'a Graph,
     pub places: &'a Places,
@@ -59,81 +58,112 @@ pub struct Locator<'a> {
 pub struct Reader {
     /// For each half: the address, or under a presubtract those of `src0` and `src1`.
     pub ports: [[Port; 2]; 2],
-    pub presubtract: Option<(Presubtract, OpId)>,
+    /// The op whose lanes it reads as a presubtract. One at most, so that each can be unfolded alone.
+    folded: OpId,
+    pub presubtract: Option<Presubtract>,
     /// A constant with no address yet, which `constant_lanes` read. It may go in either half.
     pub constant: Operand,
     pub constant_lanes: Mask,
     pub swizzle: Swizzle,
-    /// Once a lane depends on them.
-    pub negate: Option<bool>,
-    pub abs: Option<bool>,
+    /// The modifiers that some lane needs, and those that some lane cannot have.
+    required: Modifiers,
+    forbidden: Modifiers,
 }
 
 impl Reader {
     pub const EMPTY: Self = Self {
         ports: [[Port::NONE; 2]; 2],
+        folded: OpId::FIXED,
         presubtract: None,
         constant: Operand::UNDEFINED,
         constant_lanes: Mask::NONE,
         swizzle: Swizzle::UNUSED,
-        negate: None,
-        abs: None,
+        required: 0,
+        forbidden: 0,
     };
 
+    #[inline]
     pub fn uses_half(&self, half: usize) -> bool {
         self.ports[half][0] != Port::NONE
+    }
+
+    /// The argument, but for its slot and the channel of its constant.
+    #[inline]
+    pub fn argument(&self) -> Argument {
+        let (negate, abs) = (self.required & NEGATE != 0, self.required & ABS != 0);
+        Argument { slot: Slot::Src0, swizzle: self.swizzle, negate, abs }
     }
 
     /// Makes `lane` deliver `operand`. On failure the reader is spoilt.
     ///
     /// A floating value takes both halves, so that whatever is found to fit still does once it has a place.
-    #[inline]
-    pub fn add(&mut self, lane: Channel, operand: Operand, at: Locator<'_>) -> bool {
+    #[inline(always)]
+    pub fn add(&mut self, lane: Channel, operand: Operand, at: &Locator<'_>) -> bool {
         if let Some(select) = operand.select() {
             self.swizzle[lane] = select;
-            return operand.is_signless() || agree(&mut self.negate, operand.is_negated());
+            return operand.is_signless() || self.modify(operand.modifiers(), NEGATE);
         }
-        let value = operand.value();
-        let (ports, channel, negated) = match at.places[value].place {
-            Place::Temp(register, channel) => ([Port(register + 1), Port::NONE], Some(channel), false),
-            Place::Presubtract { kind, negated, sources } => {
-                let is_first = !self.uses_half(RGB) && !self.uses_half(ALPHA);
-                if is_first {
-                    self.presubtract = Some((kind, value.op()));
-                }
-                let [(first, channel), (second, other)] = sources.map(|source| at.locate(source));
-                let second = if kind.source_count() == 2 { second } else { Port::NONE };
-                ([first, second], channel.or(other), negated && !operand.is_abs())
-            }
-            _ if at.graph.is_constant(operand) => return self.add_constant(lane, operand, at),
-            _ => {
-                let (port, channel) = at.locate(value);
-                ([port, Port::NONE], channel, false)
-            }
-        };
-        // Both halves come from `srcp` or neither does. One op's lanes at most, so that it can be unfolded alone.
-        if self.presubtract.map(|(_, op)| op) != at.places.is_presubtract(operand).then_some(value.op()) {
-            return false;
+        match at.places[operand.value()].place {
+            Place::Temp(register, channel) => self.add_stored(lane, operand, Port(register + 1), channel),
+            _ => self.add_other(lane, operand, at),
         }
-        let mut claim = |half: usize| {
-            let held = core::mem::replace(&mut self.ports[half], ports);
-            held == ports || held[0] == Port::NONE
-        };
-        let fits = match channel {
-            Some(channel) => claim(half_of(channel)),
-            None => claim(RGB) && claim(ALPHA),
-        };
-        self.swizzle[lane] = channel.map_or(Select::X, Select::from);
-        fits && agree(&mut self.negate, operand.is_negated() != negated)
-            && agree(&mut self.abs, operand.is_abs())
     }
 
-    fn add_constant(&mut self, lane: Channel, operand: Operand, at: Locator<'_>) -> bool {
-        let held = core::mem::replace(&mut self.constant, operand.value().into());
-        self.constant_lanes |= lane;
-        (held == Operand::UNDEFINED || held == self.constant)
-            && agree(&mut self.negate, operand.is_negated())
-            && (at.graph.is_number(operand) || agree(&mut self.abs, operand.is_abs()))
+    #[inline(always)]
+    fn add_stored(&mut self, lane: Channel, operand: Operand, port: Port, channel: Channel) -> bool {
+        self.swizzle[lane] = channel.into();
+        self.claim(half_of(channel), [port, Port::NONE])
+            & self.presubtract.is_none()
+            & self.modify(operand.modifiers(), NEGATE | ABS)
+    }
+
+    fn add_other(&mut self, lane: Channel, operand: Operand, at: &Locator<'_>) -> bool {
+        let (value, mut modifiers) = (operand.value(), operand.modifiers());
+        let (ports, channel, folded) = match (at.places[value].place, at.graph[value.op()].kind) {
+            (_, Kind::Slot(slot)) => {
+                return self.add_stored(lane, operand, Port::constant(slot), value.lane());
+            }
+            (_, kind) if kind.is_constant() => {
+                let held = core::mem::replace(&mut self.constant, value.into());
+                self.constant_lanes |= lane;
+                let matter = if matches!(kind, Kind::Number(_)) { NEGATE } else { NEGATE | ABS };
+                return (held == Operand::UNDEFINED || held == self.constant)
+                    && self.modify(modifiers, matter);
+            }
+            (Place::Presubtract { kind, negated, sources }, _) => {
+                if !self.uses_half(RGB) && !self.uses_half(ALPHA) {
+                    (self.presubtract, self.folded) = (Some(kind), value.op());
+                }
+                let [(first, channel), (second, other)] = sources.map(|source| at.locate(source));
+                modifiers ^= if negated && !operand.is_abs() { NEGATE } else { 0 };
+                (
+                    [first, if kind.source_count() == 2 { second } else { Port::NONE }],
+                    channel.or(other),
+                    value.op(),
+                )
+            }
+            _ => ([at.locate(value).0, Port::NONE], None, OpId::FIXED),
+        };
+        self.swizzle[lane] = channel.map_or(Select::X, Select::from);
+        let fits = match channel {
+            Some(channel) => self.claim(half_of(channel), ports),
+            None => self.claim(RGB, ports) & self.claim(ALPHA, ports),
+        };
+        fits & (self.folded == folded) & self.modify(modifiers, NEGATE | ABS)
+    }
+
+    #[inline(always)]
+    fn claim(&mut self, half: usize, ports: [Port; 2]) -> bool {
+        let held = core::mem::replace(&mut self.ports[half], ports);
+        (held == ports) | (held[0] == Port::NONE)
+    }
+
+    /// Settles the modifiers that `matter` to a lane.
+    #[inline(always)]
+    fn modify(&mut self, modifiers: Modifiers, matter: Modifiers) -> bool {
+        self.required |= modifiers & matter;
+        self.forbidden |= !modifiers & matter;
+        self.required & self.forbidden == 0
     }
 
     /// Whether the RGB unit has an argument for the lanes added so far.
@@ -144,19 +174,14 @@ impl Reader {
             return if features.any_swizzle { has_room } else { self.swizzle == Swizzle::UNUSED };
         }
         let slot = if self.presubtract.is_some() { Slot::Presubtract } else { Slot::Src0 };
-        features.any_swizzle || native_swizzle(self.swizzle, slot).is_some()
+        features.any_swizzle || native_swizzle_index(self.swizzle, slot).is_some()
     }
-}
-
-#[inline]
-fn agree(setting: &mut Option<bool>, wanted: bool) -> bool {
-    *setting.get_or_insert(wanted) == wanted
 }
 
 impl Locator<'_> {
     /// The address of a value that is no presubtract, and its channel unless any might do.
     #[inline]
-    pub fn locate(self, value: Value) -> (Port, Option<Channel>) {
+    pub fn locate(&self, value: Value) -> (Port, Option<Channel>) {
         match (self.places[value].place, self.graph[value.op()].kind) {
             (Place::Temp(register, channel), _) => (Port(register + 1), Some(channel)),
             (_, Kind::Slot(slot)) => (Port::constant(slot), Some(value.lane())),
@@ -169,15 +194,20 @@ impl Locator<'_> {
 
     /// The inline constant for the operand's magnitude.
     #[inline]
-    pub fn literal(self, operand: Operand) -> Option<Literal> {
+    pub fn literal(&self, operand: Operand) -> Option<Literal> {
         Literal::from_value(self.graph.number(operand.unsigned()).filter(|_| self.features.inline_literals)?)
     }
 
-    /// The argument that delivers `lanes` of `wanted`, if there is one.
-    #[inline]
-    pub fn reader(self, wanted: &Vector, lanes: Mask) -> Option<Reader> {
+    /// Whether one argument can deliver `lanes` of `wanted`.
+    pub fn can_read(&self, wanted: &Vector, lanes: Mask) -> bool {
+        let Some(first) = lanes.first().filter(|_| lanes.len() > 1) else { return true };
+        // Nearly always, the lanes are where an earlier op left them.
+        if let Some(register) = self.places.register(wanted[first].value())
+            && lanes.iter().all(|lane| self.places.home(wanted[lane].value()) == Some((register, lane)))
+        {
+            return wanted.has_one_modifier(lanes);
+        }
         let mut reader = Reader::EMPTY;
-        let fits = lanes.iter().all(|lane| reader.add(lane, wanted[lane], self));
-        (fits && (lanes.len() == 1 || reader.is_native(self.features))).then_some(reader)
+        lanes.iter().all(|lane| reader.add(lane, wanted[lane], self)) && reader.is_native(self.features)
     }
 }

@@ -26,14 +26,31 @@ pub enum Purpose {
     Coordinate,
 }
 
+/// A register and one of its channels.
+type Home = (RegisterId, Channel);
+
 /// What is to be delivered.
-struct Request<'a> {
-    reader: &'a Op,
-    /// Without the modifiers that the argument itself applies.
+struct Request {
+    /// Without `modifier`, which the argument itself applies.
     values: Vector,
+    modifier: Operand,
     /// The lanes that need a channel: not those that a swizzle supplies, nor repeats that it can share.
     lanes: Mask,
     purpose: Purpose,
+    /// For each lane, where the value is, and where its copy is.
+    homes: [[Option<Home>; 2]; 4],
+    floating: Mask,
+}
+
+impl Request {
+    /// Which of the lane's homes, if either, is `cell` of `base`.
+    #[inline]
+    fn home_at(&self, lane: Channel, base: Option<RegisterId>, cell: Channel) -> Option<usize> {
+        let is_any_alpha = cell == W && self.purpose == Purpose::Argument;
+        let is_there =
+            |home: &Option<Home>| home.is_some_and(|it| it.1 == cell && (is_any_alpha || Some(it.0) == base));
+        self.homes[lane].iter().position(is_there)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,8 +62,10 @@ struct Route {
 }
 
 /// How one lane gets to its cell.
+#[derive(Clone, Copy)]
 enum Step {
-    Stay(Operand),
+    Stay,
+    UseCopy,
     Tie,
     Merge(RegisterId),
     Copy,
@@ -56,12 +75,10 @@ enum Step {
 impl Placer<'_> {
     /// What it would cost to read `lanes` of `wanted` as an argument of `reader`.
     pub(super) fn cost_of(&self, reader: &Op, wanted: &Vector, lanes: Mask) -> u32 {
-        if self.locator().reader(wanted, lanes).is_some()
-            || wanted.all(lanes, |it| self.graph.is_constant(it))
-        {
+        if wanted.all(lanes, |it| self.graph.is_constant(it)) || self.locator().can_read(wanted, lanes) {
             return 0;
         }
-        self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument).0).cost
+        self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument)).cost
     }
 
     /// Operands equal to `lanes` of `wanted` that `reader` can read as one.
@@ -73,120 +90,121 @@ impl Placer<'_> {
         purpose: Purpose,
     ) -> Vector {
         if purpose == Purpose::Argument {
-            if self.locator().reader(&wanted, lanes).is_some() {
+            if self.locator().can_read(&wanted, lanes) {
                 return wanted;
             }
             if wanted.all(lanes, |it| self.graph.is_constant(it)) {
                 wanted = self.bind_constants(&wanted, lanes);
             }
             self.unfold_all(&wanted, lanes);
-            if self.locator().reader(&wanted, lanes).is_some() {
+            if self.locator().can_read(&wanted, lanes) {
                 return wanted;
             }
         }
-        let (request, modifier) = self.request(reader, &wanted, lanes, purpose);
-        let route = self.best_route(&request);
-        let routed = self.follow(&request, &route);
+        let request = self.request(reader, &wanted, lanes, purpose);
+        let routed = self.follow(reader, &request, &self.best_route(&request));
         Vector::from_fn(lanes, |lane| {
             let source = (request.values.lanes_of(request.values[lane]) & request.lanes).first();
             let source = if request.lanes.contains(lane) { Some(lane) } else { source };
-            source.map_or(wanted[lane], |source| routed[source].modified_like(modifier))
+            source.map_or(wanted[lane], |source| routed[source].modified_like(request.modifier))
         })
     }
 
-    /// The request for `wanted`, and an operand with the modifiers that were taken off it.
-    fn request<'a>(
-        &self,
-        reader: &'a Op,
-        wanted: &Vector,
-        lanes: Mask,
-        purpose: Purpose,
-    ) -> (Request<'a>, Operand) {
+    fn request(&self, reader: &Op, wanted: &Vector, mut lanes: Mask, purpose: Purpose) -> Request {
         let mut modifier = Operand::ONE;
-        let signed = lanes.filter(|lane| !self.graph.is_number(wanted[lane]));
-        if let (Purpose::Argument, Some(first)) = (purpose, signed.first()) {
-            let is_shared = wanted.all(lanes, |it| it.bits() & 3 == wanted[first].bits() & 3);
+        let signed = lanes.iter().find(|&lane| !self.graph.is_number(wanted[lane]));
+        if let (Purpose::Argument, Some(first)) = (purpose, signed) {
+            let is_shared = wanted.has_one_modifier(lanes);
             modifier =
                 if is_shared { wanted[first] } else { modifier.negated_if(wanted[first].is_negated()) };
         }
-        let values = Vector::from_fn(lanes, |lane| match modifier.is_abs() {
-            true => wanted[lane].value().into(),
-            false => wanted[lane].negated_if(modifier.is_negated()),
-        });
-        let needs_channel = |lane: Channel| {
-            let is_free =
-                purpose == Purpose::Argument && values[lane].select().is_some() && values[lane].is_plain();
-            !is_free && (values.lanes_of(values[lane]) & lanes).first() == Some(lane)
-        };
-        let lanes = if self.features.any_swizzle { lanes.filter(needs_channel) } else { lanes };
-        (Request { reader, values, lanes, purpose }, modifier)
-    }
-
-    fn best_route(&self, request: &Request<'_>) -> Route {
-        let mut bases = ArrayVec::<Option<RegisterId>, 9>::new();
-        for lane in request.lanes {
-            for value in self.holders(request.reader, request.values[lane]) {
-                if let Place::Temp(register, channel) = self.places[value].place
-                    && (channel != W || request.purpose == Purpose::Coordinate)
-                    && !bases.contains(&Some(register))
-                {
-                    bases.push(Some(register));
-                }
+        let values = Vector(wanted.0.map(|it| match modifier.is_abs() {
+            true => it.value().into(),
+            false => it.negated_if(modifier.is_negated()),
+        }));
+        if self.features.any_swizzle {
+            let is_swizzle =
+                |it: Operand| purpose == Purpose::Argument && it.select().is_some() && it.is_plain();
+            lanes = lanes.filter(|it| {
+                !is_swizzle(values[it]) && (values.lanes_of(values[it]) & lanes).first() == Some(it)
+            });
+        }
+        let mut request =
+            Request { values, modifier, lanes, purpose, homes: [[None; 2]; 4], floating: Mask::NONE };
+        for lane in lanes {
+            let own = values[lane].is_plain().then(|| self.places.home(values[lane].value())).flatten();
+            request.homes[lane] =
+                [own, self.copy_for(reader, values[lane]).and_then(|it| self.places.home(it))];
+            if own.is_none() && self.floats(values[lane]) {
+                request.floating |= lane;
             }
         }
-        bases.push(None);
-        let mut best = Route { base: None, cells: Channel::ALL, cost: IMPOSSIBLE + 1 };
-        for base in bases {
-            let mut consider = |cells| {
-                let cost = self.route_cost(request, base, &cells);
+        request
+    }
+
+    /// Tries each register that already holds a lane, in the arrangement that leaves it there, then a new one.
+    fn best_route(&self, request: &Request) -> Route {
+        let mut best = Route { base: None, cells: Channel::ALL, cost: IMPOSSIBLE };
+        let mut tried = ArrayVec::<_, 10>::new();
+        let mut consider = |base, cells: Option<[Channel; 4]>| {
+            if best.cost > 0 && !tried.contains(&(base, cells)) && tried.try_push((base, cells)).is_ok() {
+                let Some(cells) = cells.or_else(|| self.free_cells(request, base)) else { return };
+                let cost = self.route_cost(request, base, &cells, best.cost);
                 if cost < best.cost {
                     best = Route { base, cells, cost };
                 }
-            };
-            match request.purpose {
-                _ if self.features.any_swizzle => {
-                    self.free_cells(request, base).into_iter().for_each(consider)
-                }
-                Purpose::Coordinate => consider(Channel::ALL),
-                Purpose::Argument if base.is_none() => {
-                    [ROTATIONS[0], REVERSED].into_iter().for_each(consider)
-                }
-                Purpose::Argument => ROTATIONS.into_iter().chain([REVERSED]).for_each(consider),
             }
-            if best.cost == 0 {
-                break;
+        };
+        let (is_free, is_argument) = (self.features.any_swizzle, request.purpose == Purpose::Argument);
+        for lane in request.lanes {
+            for (register, channel) in request.homes[lane].into_iter().flatten() {
+                match (is_free, is_argument) {
+                    (_, true) if channel == W => {}
+                    (true, _) => consider(Some(register), None),
+                    (false, false) => consider(Some(register), Some(Channel::ALL)),
+                    (false, true) => {
+                        consider(Some(register), Some(ROTATIONS[(3 + channel.index() - lane.index()) % 3]));
+                        if REVERSED[lane] == channel {
+                            consider(Some(register), Some(REVERSED));
+                        }
+                    }
+                }
             }
+        }
+        consider(None, (!is_free).then_some(Channel::ALL));
+        let suits_alpha = request.floating.contains(X) || request.home_at(X, None, W).is_some();
+        if !is_free && is_argument && suits_alpha {
+            consider(None, Some(REVERSED));
         }
         best
     }
 
     /// Where the lanes would go in `base` on a chip that can read them from any channels.
-    fn free_cells(&self, request: &Request<'_>, base: Option<RegisterId>) -> Option<[Channel; 4]> {
-        let (mut cells, mut left) = (Channel::ALL, request.lanes);
-        let mut vacant = self.vacant_cells(request, base);
-        let mut taken = Mask::NONE;
+    fn free_cells(&self, request: &Request, base: Option<RegisterId>) -> Option<[Channel; 4]> {
+        let (mut cells, mut left, mut taken) = (Channel::ALL, request.lanes, Mask::NONE);
         for lane in request.lanes {
-            let here = self.holders(request.reader, request.values[lane]).find_map(|holder| {
-                let channel = self.places.channel(holder).filter(|&channel| !taken.contains(channel))?;
-                self.is_at(request, holder, base, channel).then_some(channel)
-            });
-            if let Some(channel) = here {
-                (cells[lane], taken, left) = (channel, taken | channel, left & !Mask::from(lane));
+            let mut channels = request.homes[lane].into_iter().flatten().map(|home| home.1);
+            if let Some(cell) =
+                channels.find(|&it| !taken.contains(it) && request.home_at(lane, base, it).is_some())
+            {
+                (cells[lane], taken, left) = (cell, taken | cell, left & !Mask::from(lane));
             }
         }
-        vacant &= !taken;
+        let mut vacant = self.vacant_cells(request, base) & !taken;
         if vacant.contains(W) {
-            let gain = |&lane: &Channel| match self.graph[request.values[lane].op()].kind {
-                _ if self.places.channel(request.values[lane].value()) == Some(W) => 5,
-                _ if self.places.channel(request.values[lane].value()).is_some() => 3,
-                Kind::Dot => 0,
-                kind if kind.is_transcendental() => 4,
-                _ => 2,
+            let gain = |&lane: &Channel| match (
+                request.homes[lane][0],
+                self.graph[request.values[lane].op()].kind,
+            ) {
+                (Some((_, W)), _) => 5,
+                (None, kind) if kind.is_transcendental() => 4,
+                (Some(_), _) => 3,
+                (None, Kind::Dot) => 0,
+                (None, _) => 2,
             };
             let is_crowded = left.len() > (vacant & Mask::XYZ).len();
             // Copies into a new register share an operation, so a lane in alpha would add one.
-            let least =
-                if base.is_none() && left.len() > 1 && self.needs_copies(request, left) { 4 } else { 1 };
+            let least = if base.is_none() && (left & !request.floating).len() > 1 { 4 } else { 1 };
             if let Some(lane) = left.iter().max_by_key(gain).filter(|lane| is_crowded || gain(lane) >= least)
             {
                 (cells[lane], left) = (W, left & !Mask::from(lane));
@@ -194,15 +212,11 @@ impl Placer<'_> {
         }
         vacant &= Mask::XYZ;
         for lane in left {
-            let own = self.places.channel(request.values[lane].value()).unwrap_or(lane);
+            let own = request.homes[lane][0].map_or(lane, |home| home.1);
             cells[lane] = if vacant.contains(own) { own } else { vacant.first()? };
             vacant &= !Mask::from(cells[lane]);
         }
         Some(cells)
-    }
-
-    fn needs_copies(&self, request: &Request<'_>, lanes: Mask) -> bool {
-        lanes.filter(|lane| !self.floats(request.values[lane])).len() > 1
     }
 
     pub(super) fn floats(&self, operand: Operand) -> bool {
@@ -212,14 +226,10 @@ impl Placer<'_> {
             && (kind.is_alu() || kind.is_fetch())
     }
 
-    fn vacant_cells(&self, request: &Request<'_>, base: Option<RegisterId>) -> Mask {
+    #[inline]
+    fn vacant_cells(&self, request: &Request, base: Option<RegisterId>) -> Mask {
         let any_alpha = if request.purpose == Purpose::Argument { Mask::W } else { Mask::NONE };
         base.map_or(Mask::XYZW, |base| self.places.vacancies(base)) | any_alpha
-    }
-
-    fn is_at(&self, request: &Request<'_>, value: Value, base: Option<RegisterId>, cell: Channel) -> bool {
-        matches!(self.places[value].place, Place::Temp(register, channel)
-            if channel == cell && (Some(register) == base || cell == W && request.purpose == Purpose::Argument))
     }
 
     /// A copy that holds `operand`, modifiers applied, and that `reader` can use.
@@ -231,59 +241,43 @@ impl Placer<'_> {
             .then(|| copy.value())
     }
 
-    /// The values that hold `operand`: itself if it has no modifiers, and its copy.
     #[inline]
-    fn holders(&self, reader: &Op, operand: Operand) -> impl Iterator<Item = Value> {
-        operand.is_plain().then(|| operand.value()).into_iter().chain(self.copy_for(reader, operand))
-    }
-
-    #[inline]
-    fn step(
-        &self,
-        request: &Request<'_>,
-        base: Option<RegisterId>,
-        cells: &[Channel; 4],
-        lane: Channel,
-    ) -> Step {
+    fn step(&self, request: &Request, base: Option<RegisterId>, cells: &[Channel; 4], lane: Channel) -> Step {
         let (operand, cell) = (request.values[lane], cells[lane]);
-        let value = operand.value();
-        if let Some(holder) =
-            self.holders(request.reader, operand).find(|&it| self.is_at(request, it, base, cell))
-        {
-            return Step::Stay(holder.into());
-        }
         let is_any_alpha = cell == W && request.purpose == Purpose::Argument && self.features.any_swizzle;
-        if is_any_alpha && operand.is_plain() && self.graph.is_constant(operand) {
-            return Step::Stay(operand);
-        }
-        if !self.vacant_cells(request, base).contains(cell) {
-            return Step::Blocked;
-        }
-        match (self.places[value].place, base) {
-            _ if self.floats(operand) => Step::Tie,
-            (Place::Temp(from, channel), Some(base)) if channel == cell && operand.is_plain() => {
-                let is_own = |lane: Channel| {
-                    let operand = request.values[lane];
-                    operand.is_plain() && self.places[operand.value()].place == Place::Temp(from, cells[lane])
-                };
-                let promised: Mask =
-                    request.lanes.iter().filter(|&lane| !is_own(lane)).map(|lane| cells[lane]).collect();
-                let members = !self.places.vacancies(from);
-                let fits = !members.intersects(promised | !self.places.vacancies(base));
-                if fits && self.places.role(from) == Role::Ordinary { Step::Merge(from) } else { Step::Copy }
+        match (request.home_at(lane, base, cell), request.homes[lane][0], base) {
+            (Some(0), ..) => Step::Stay,
+            (Some(_), ..) => Step::UseCopy,
+            _ if is_any_alpha && operand.is_plain() && self.graph.is_constant(operand) => Step::Stay,
+            _ if !self.vacant_cells(request, base).contains(cell) => Step::Blocked,
+            _ if request.floating.contains(lane) => Step::Tie,
+            (_, Some((from, channel)), Some(base))
+                if channel == cell && self.places.role(from) == Role::Ordinary =>
+            {
+                let others =
+                    request.lanes.iter().filter(|&it| request.homes[it][0] != Some((from, cells[it])));
+                let taken = others.map(|it| cells[it]).collect::<Mask>() | !self.places.vacancies(base);
+                if taken.intersects(!self.places.vacancies(from)) { Step::Copy } else { Step::Merge(from) }
             }
             _ => Step::Copy,
         }
     }
 
-    fn route_cost(&self, request: &Request<'_>, base: Option<RegisterId>, cells: &[Channel; 4]) -> u32 {
+    /// What the route costs, or if that is `bound` or more, at least `bound`.
+    fn route_cost(
+        &self,
+        request: &Request,
+        base: Option<RegisterId>,
+        cells: &[Channel; 4],
+        bound: u32,
+    ) -> u32 {
         let mut cost = 0;
         let (mut copied, mut channels) = (Vector::UNDEFINED, Mask::NONE);
         for lane in request.lanes {
             let (operand, cell) = (request.values[lane], cells[lane]);
             cost += match self.step(request, base, cells, lane) {
                 Step::Blocked => return IMPOSSIBLE,
-                Step::Stay(_) | Step::Merge(_) => 0,
+                Step::Stay | Step::UseCopy | Step::Merge(_) => 0,
                 Step::Tie => match (self.graph[operand.op()].kind, cell) {
                     (Kind::Dot, W) => ALPHA_OP,
                     (Kind::Dot | Kind::Lookup(..), _) | (_, W) => 0,
@@ -297,10 +291,15 @@ impl Placer<'_> {
                 }
             };
         }
-        cost + RGB_OP * self.pieces(&copied, channels).len().div_ceil(2) as u32
+        cost += RGB_OP * u32::from(!channels.is_empty());
+        let needs_two = cost < bound && channels.len() == 3 && self.pieces(&copied, channels).len() == 3;
+        cost + RGB_OP * u32::from(needs_two)
     }
 
-    fn follow(&mut self, request: &Request<'_>, route: &Route) -> Vector {
+    fn follow(&mut self, reader: &Op, request: &Request, route: &Route) -> Vector {
+        let steps = Channel::ALL.map(|lane| {
+            request.lanes.contains(lane).then(|| self.step(request, route.base, &route.cells, lane))
+        });
         let base = route.base.unwrap_or_else(|| self.places.new_register(Role::Ordinary));
         let alpha = match request.purpose {
             Purpose::Coordinate => base,
@@ -308,19 +307,26 @@ impl Placer<'_> {
         };
         let (mut routed, mut copied, mut channels) = (request.values, Vector::UNDEFINED, Mask::NONE);
         for lane in request.lanes {
-            let cell = route.cells[lane];
-            match self.step(request, Some(base), &route.cells, lane) {
-                Step::Stay(operand) => routed[lane] = operand,
-                Step::Tie => {
-                    self.places.put(routed[lane].value(), if cell == W { alpha } else { base }, cell)
+            let (operand, cell) = (request.values[lane], route.cells[lane]);
+            match steps[lane] {
+                Some(Step::Stay) => {}
+                Some(Step::UseCopy) => {
+                    routed[lane] = self.copy_for(reader, operand).map_or(operand, Operand::from)
                 }
-                Step::Merge(from) => self.places.merge(from, base),
-                Step::Copy | Step::Blocked => (copied[cell], channels) = (routed[lane], channels | cell),
+                // An earlier lane may have tied the same value elsewhere, or filled a channel that a merge needs.
+                Some(Step::Tie) if self.floats(operand) => {
+                    self.places.put(operand.value(), if cell == W { alpha } else { base }, cell);
+                }
+                Some(Step::Merge(from)) if self.places.try_merge(from, base) => {}
+                _ => (copied[cell], channels) = (operand, channels | cell),
             }
         }
-        for (half, register) in [(Mask::XYZ, base), (Mask::W, alpha)] {
-            let copies = self.copy(request.reader, Sink::Free, &copied, channels & half, Some(register));
-            for lane in request.lanes.filter(|lane| (channels & half).contains(route.cells[lane])) {
+        for (half, register) in [(Mask::XYZ & channels, base), (Mask::W & channels, alpha)] {
+            if half.is_empty() {
+                continue;
+            }
+            let copies = self.copy(reader, Sink::Free, &copied, half, Some(register));
+            for lane in request.lanes.filter(|lane| half.contains(route.cells[lane])) {
                 let original = core::mem::replace(&mut routed[lane], copies[route.cells[lane]]);
                 if !original.is_abs() && original.select().is_none() {
                     self.places[original.value()].copy = routed[lane].negated_if(original.is_negated());

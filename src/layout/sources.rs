@@ -13,6 +13,9 @@ pub struct Sources {
     pub presubtract: [Option<Presubtract>; 2],
 }
 
+/// The cost of a slot whose address another argument has.
+const TAKEN: u8 = 4;
+
 /// One way to deliver a constant.
 #[derive(Clone, Copy)]
 struct Offer {
@@ -32,13 +35,13 @@ impl Sources {
         readers: &[&Reader],
         arguments: &mut [Argument],
         pool: &mut Pool,
-        at: Locator<'_>,
+        at: &Locator<'_>,
         is_alone: bool,
     ) -> Option<Self> {
         let mut sources = Self::default();
         pool.roll_back();
         // The fewer slots would suit a reader, the earlier it chooses.
-        let mut turns = [0_u8; 5];
+        let mut turns = 0_u32;
         for (index, reader) in readers.iter().enumerate() {
             let halves = usize::from(reader.uses_half(RGB)) + usize::from(reader.uses_half(ALPHA));
             let turn = match (halves, reader.constant != Operand::UNDEFINED) {
@@ -46,16 +49,17 @@ impl Sources {
                 (2, _) | (1, true) => 1,
                 (1, false) => 2,
                 (_, true) => 3,
-                _ => 4,
+                _ => {
+                    arguments[index] = reader.argument();
+                    continue;
+                }
             };
-            turns[turn] |= 1 << index;
+            turns |= 1 << (8 * turn + index);
         }
-        for mut turn in turns {
-            while turn != 0 {
-                let index = turn.trailing_zeros() as usize;
-                turn &= turn - 1;
-                arguments[index] = sources.place(readers[index], pool, at, is_alone)?;
-            }
+        while turns != 0 {
+            let index = turns.trailing_zeros() as usize % 8;
+            turns &= turns - 1;
+            arguments[index] = sources.place(readers[index], pool, at, is_alone)?;
         }
         Some(sources)
     }
@@ -65,12 +69,11 @@ impl Sources {
         &mut self,
         reader: &Reader,
         pool: &mut Pool,
-        at: Locator<'_>,
+        at: &Locator<'_>,
         is_alone: bool,
     ) -> Option<Argument> {
-        let (negate, abs) = (reader.negate == Some(true), reader.abs == Some(true));
-        let mut argument = Argument { slot: Slot::Src0, swizzle: reader.swizzle, negate, abs };
-        if let Some((kind, _)) = reader.presubtract {
+        let mut argument = reader.argument();
+        if let Some(kind) = reader.presubtract {
             argument.slot = Slot::Presubtract;
             let mut halves = [RGB, ALPHA].into_iter().filter(|&half| reader.uses_half(half));
             return halves
@@ -78,7 +81,8 @@ impl Sources {
                 .then_some(argument);
         }
         let slot = if reader.constant == Operand::UNDEFINED {
-            (0..3).filter_map(|slot| Some((self.cost(reader, slot)?, slot))).min()?.1
+            let cheapest = (0..3).map(|slot| self.cost(reader, slot) << 2 | slot as u8).min()?;
+            (cheapest >> 2 < TAKEN).then_some(usize::from(cheapest & 3))?
         } else {
             let offer = self.best_offer(reader, pool, at, is_alone)?;
             let mut channel = if offer.half == ALPHA { Channel::W } else { Channel::X };
@@ -113,18 +117,17 @@ impl Sources {
         }
     }
 
-    /// How many more addresses `reader` would take in `slot`, if it fits there.
+    /// How many more addresses `reader` would take in `slot`, or at least [`TAKEN`].
     #[inline]
-    fn cost(&self, reader: &Reader, slot: usize) -> Option<u8> {
-        let cost = |half: usize| match (reader.ports[half][0], self.ports[half][slot]) {
-            (wanted, held) if wanted == Port::NONE || wanted == held => Some(0),
-            (_, Port::NONE) => Some(1),
-            _ => None,
+    fn cost(&self, reader: &Reader, slot: usize) -> u8 {
+        let cost = |half: usize| {
+            let (wanted, held) = (reader.ports[half][0], self.ports[half][slot]);
+            u8::from((wanted != Port::NONE) & (wanted != held)) * if held == Port::NONE { 1 } else { TAKEN }
         };
-        Some(cost(RGB)? + cost(ALPHA)?)
+        cost(RGB) + cost(ALPHA)
     }
 
-    fn best_offer(&self, reader: &Reader, pool: &Pool, at: Locator<'_>, is_alone: bool) -> Option<Offer> {
+    fn best_offer(&self, reader: &Reader, pool: &Pool, at: &Locator<'_>, is_alone: bool) -> Option<Offer> {
         const NEW_ADDRESS: u8 = 4;
         const SECOND_COPY: u8 = 12;
         let literal = at.literal(reader.constant).map(Port::literal);
@@ -140,7 +143,10 @@ impl Sources {
         for half in [ALPHA, RGB].into_iter().filter(|&half| !reader.uses_half(half)) {
             let mut has_offered_free_slot = false;
             for slot in 0..3 {
-                let Some(base) = self.cost(reader, slot) else { continue };
+                let base = self.cost(reader, slot);
+                if base >= TAKEN {
+                    continue;
+                }
                 let held = self.ports[half][slot];
                 let store = |cell| storing.map(|cost| (cost, Some((cell, true))));
                 let way = match (held, literal) {

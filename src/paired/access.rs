@@ -38,6 +38,14 @@ impl Pair {
         if channel == Channel::W { &self.alpha } else { &self.rgb }
     }
 
+    /// Whether any argument names `srcp`, read or not.
+    #[inline]
+    pub(crate) fn reads_presubtract(&self) -> bool {
+        let names =
+            |half: &Half| half.arguments.iter().fold(false, |any, it| any | (it.slot == Slot::Presubtract));
+        names(&self.rgb) | names(&self.alpha)
+    }
+
     /// The lanes whose results go anywhere. A filler has none.
     pub(crate) fn results(&self) -> Mask {
         let mut lanes = self.rgb.write | self.rgb.output | self.alpha.write | self.alpha.output;

@@ -18,14 +18,12 @@ pub fn find_rigid(code: &PairedProgram, homes: &mut [Home]) {
             PairedInstruction::Fetch(fetch) if !features.fetch_swizzles => {
                 fix(Address::Temp(fetch.sources[0].register))
             }
-            PairedInstruction::Alu(Pair { rgb, alpha, .. }) => {
+            PairedInstruction::Alu(pair @ Pair { rgb, .. }) => {
                 if rgb.op.is_derivative() {
                     [rgb.sources[0], Address::Temp(rgb.register)].into_iter().for_each(&mut fix);
                 }
-                for argument in rgb.arguments.iter().chain(&alpha.arguments) {
-                    if argument.slot == Slot::Presubtract {
-                        rgb.sources[..rgb.presubtract.source_count()].iter().copied().for_each(&mut fix);
-                    }
+                if pair.reads_presubtract() {
+                    rgb.sources[..rgb.presubtract.source_count()].iter().copied().for_each(&mut fix);
                 }
                 // Beside `w`, only the channels of `wzy` are native.
                 for argument in

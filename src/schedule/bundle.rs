@@ -31,13 +31,13 @@ pub struct Bundle {
     landings: ArrayVec<(Value, Channel), 4>,
     sources: Sources,
     arguments: [Argument; 6],
-    /// Whether a failed attempt has spoilt the sources and the arguments.
+    /// Whether the sources and the arguments are not those of the units.
     is_stale: bool,
 }
 
 /// What a bundle is built from.
 pub struct Context<'a> {
-    pub at: Locator<'a>,
+    pub at: &'a Locator<'a>,
     pub pool: &'a mut Pool,
     pub plan: &'a Plan,
 }
@@ -50,8 +50,9 @@ impl Work {
     }
 
     #[inline]
-    fn read(&mut self, lane: Channel, operands: [Operand; 3], at: Locator<'_>) -> bool {
-        self.readers.iter_mut().zip(operands).all(|(reader, operand)| reader.add(lane, operand, at))
+    fn read(&mut self, lane: Channel, operands: [Operand; 3], at: &Locator<'_>) -> bool {
+        let [a, b, c] = &mut self.readers;
+        a.add(lane, operands[0], at) & b.add(lane, operands[1], at) & c.add(lane, operands[2], at)
     }
 }
 
@@ -80,9 +81,11 @@ impl Bundle {
         {
             return false;
         }
-        let before = self.units;
+        let is_first = self.is_idle(RGB) && self.is_idle(ALPHA);
         if op.kind.is_lanewise() {
-            task.lanes.iter().for_each(|lane| _ = work.read(channel(lane), operands(op, lane), at));
+            for lane in task.lanes {
+                work.read(channel(lane), operands(op, lane), at);
+            }
             self.units[half] = Some(work);
         } else {
             // One unit computes, and the other may repeat its result.
@@ -103,8 +106,10 @@ impl Bundle {
                 self.units[1 - main] = Some(works[1 - main]);
             }
         }
-        if !self.assign_sources(context, before.iter().all(Option::is_none)) {
-            self.units = before;
+        // Layout has seen to it that a task fits by itself, so the first one's sources can wait.
+        self.is_stale = true;
+        if !is_first && !self.assign_sources(context, false) {
+            self.units[half] = None;
             return false;
         }
         if floats {
@@ -196,12 +201,10 @@ impl Bundle {
     }
 
     /// Settles the constants that the instruction reads.
-    pub fn commit(&mut self, context: &mut Context<'_>, is_alone: bool) {
-        if self.is_stale {
-            let fits = self.assign_sources(context, is_alone);
-            debug_assert!(fits, "what fitted before fits again");
-        }
+    pub fn commit(&mut self, context: &mut Context<'_>, is_alone: bool) -> bool {
+        let fits = !self.is_stale || self.assign_sources(context, is_alone);
         context.pool.commit();
+        fits
     }
 
     /// The finished instruction. The values that floated get their places.
@@ -243,7 +246,7 @@ fn is_proven_pair(a: Sink, b: Sink) -> bool {
     a == b || !matches!((a, b), (Sink::Color(_), _) | (_, Sink::Color(_)))
 }
 
-fn alu_op(op: &Op, at: Locator<'_>) -> AluOp {
+fn alu_op(op: &Op, at: &Locator<'_>) -> AluOp {
     match op.kind {
         Kind::Min => AluOp::Min,
         Kind::Max => AluOp::Max,

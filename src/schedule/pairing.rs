@@ -35,7 +35,7 @@ impl Run<'_> {
     pub(super) fn emit_pair(&mut self, stage: Stage) -> Option<()> {
         let mut candidates = self.candidates(stage);
         let state = &mut *self.state;
-        let at = Locator { graph: self.graph, places: &self.layout.places, features: self.features };
+        let at = &Locator { graph: self.graph, places: &self.layout.places, features: self.features };
         let context = &mut Context { at, pool: &mut self.layout.pool, plan: self.plan };
         let (bundle, nodes) = (&mut state.bundle, &state.tasks.nodes);
         bundle.clear();
@@ -55,7 +55,10 @@ impl Run<'_> {
         let half = first_half(&leader, &candidates);
         bundle.start(&nodes[leader.task], half, context).then_some(())?;
 
-        let keeps_hiding = !leader.stalls && candidates.iter().filter(|it| hides_latency(it)).count() > 2;
+        let has_others = candidates.len() > 1;
+        let keeps_hiding = self.shadow.is_some()
+            && !leader.stalls
+            && candidates.iter().filter(|it| hides_latency(it)).count() > 2;
         let mut offer = |wanted: &[Unit], place: &mut dyn FnMut(&Node) -> bool, is_once: bool| {
             for it in candidates.iter_mut().filter(|it| !it.is_taken && !(it.stalls && keeps_hiding)) {
                 it.is_taken = wanted.contains(&it.unit) && place(&nodes[it.task]);
@@ -65,7 +68,7 @@ impl Run<'_> {
             }
             false
         };
-        if leader.unit != Unit::Both {
+        if leader.unit != Unit::Both && has_others {
             if half == ALPHA && !offer(&[Unit::Rgb], &mut |node| bundle.start(node, RGB, context), true) {
                 offer(&[Unit::Either], &mut |node| bundle.start(node, RGB, context), true);
             }
@@ -76,7 +79,7 @@ impl Run<'_> {
             offer(&[Unit::Either], &mut |node| bundle.join(node, context), false);
         }
         candidates.retain(|it| it.is_taken);
-        bundle.commit(context, candidates.len() == 1);
+        bundle.commit(context, candidates.len() == 1).then_some(())?;
         let pair = bundle.finish(&mut self.layout.places);
 
         let lines =

@@ -22,6 +22,7 @@ pub struct Progress {
     pub ranked: Vec<u32>,
     /// A bit for each rank. The words are as wide on every host, since the scheduler looks ahead by words.
     ready: Vec<u64>,
+    buckets: Vec<u32>,
     /// The lowest rank that has not been issued.
     pub front: usize,
     live: Channels,
@@ -32,13 +33,7 @@ pub struct Progress {
 impl Progress {
     pub fn reset(&mut self, tasks: &TaskGraph) {
         let count = tasks.nodes.len();
-        self.ranked.clear();
-        self.ranked.extend(0..count as u32);
-        self.ranked.sort_unstable_by_key(|&task| {
-            let node = &tasks.nodes[task as usize];
-            let turn = u64::from(node.unit != Unit::None) + u64::from(node.unit == Unit::Texture);
-            (u64::from(node.stage()) << 2 | turn) << 28 | u64::from(task)
-        });
+        self.rank(tasks);
         self.states.clear();
         self.states.resize(count, State::default());
         self.ready.clear();
@@ -72,6 +67,24 @@ impl Progress {
         }
     }
 
+    /// A counting sort: each stage has a bucket for what is received, one for the ALU, and one for lookups.
+    fn rank(&mut self, tasks: &TaskGraph) {
+        let bucket = |node: &Node| {
+            let turn = usize::from(node.unit != Unit::None) + usize::from(node.unit == Unit::Texture);
+            3 * (tasks.first_stages[usize::from(node.block)] + usize::from(node.level)) + turn
+        };
+        self.buckets.clear();
+        self.buckets.resize(3 * tasks.first_stages.last().unwrap_or(&0), 0);
+        tasks.nodes.iter().for_each(|node| self.buckets[bucket(node)] += 1);
+        self.buckets.iter_mut().fold(0, |start, size| start + core::mem::replace(size, start));
+        self.ranked.resize(tasks.nodes.len(), 0);
+        for (task, node) in tasks.nodes.iter().enumerate() {
+            let next = &mut self.buckets[bucket(node)];
+            self.ranked[*next as usize] = task as u32;
+            *next += 1;
+        }
+    }
+
     /// The first task by rank that has not been issued.
     #[inline]
     pub fn first(&mut self) -> Option<usize> {
@@ -87,13 +100,17 @@ impl Progress {
     /// The ready tasks by rank, as far as `words` words of the set from the front.
     #[inline]
     pub fn ready(&self, words: usize) -> impl Iterator<Item = usize> {
-        let near = self.ready.iter().enumerate().skip(self.front / 64).take(words);
-        near.flat_map(move |(index, &word)| {
-            let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            let ranks = rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| 64 * index + rest.trailing_zeros() as usize);
-            ranks.map(|rank| self.ranked[rank] as usize)
+        let set = &self.ready;
+        let (mut next, mut rest) = (self.front / 64, 0_u64);
+        let end = set.len().min(next + words);
+        core::iter::from_fn(move || {
+            while rest == 0 {
+                rest = *set[..end].get(next)?;
+                next += 1;
+            }
+            let rank = 64 * (next - 1) + rest.trailing_zeros() as usize;
+            rest &= rest - 1;
+            Some(self.ranked[rank] as usize)
         })
     }
 

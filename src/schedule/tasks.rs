@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::Resource;
-use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink, Value};
+use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink};
 use crate::layout::{Layout, Place, Places, Role};
 use crate::program::{Channel, Mask};
 use crate::strategy::Plan;
@@ -64,8 +64,8 @@ pub struct TaskGraph {
     pub nodes: Vec<Node>,
     sources: Vec<u32>,
     readers: Vec<u32>,
-    /// For each basic block, its last stage.
-    pub last_levels: Vec<u16>,
+    /// For each basic block and then for the end, how many stages come before it.
+    pub first_stages: Vec<usize>,
     block_sizes: Vec<u32>,
 }
 
@@ -82,8 +82,8 @@ impl TaskGraph {
 
     pub fn build(&mut self, graph: &Graph, layout: &Layout, plan: &Plan) {
         self.link(graph, layout);
-        self.last_levels.clear();
-        self.last_levels.resize(graph.flow.blocks.len(), 0);
+        self.first_stages.clear();
+        self.first_stages.resize(graph.flow.blocks.len() + 1, 0);
         let mut start = 0;
         while let Some(first) = self.nodes.get(start) {
             let block = first.block;
@@ -91,9 +91,10 @@ impl TaskGraph {
                 start..start + self.nodes[start..].iter().take_while(|node| node.block == block).count();
             start = tasks.end;
             let last = self.earliest_levels(graph, tasks.clone(), plan);
-            self.last_levels[usize::from(block)] = last;
+            self.first_stages[usize::from(block)] = usize::from(last) + 1;
             self.latest_levels(graph, &layout.places, tasks, last, plan);
         }
+        self.first_stages.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
     }
 
     fn link(&mut self, graph: &Graph, layout: &Layout) {
@@ -103,22 +104,28 @@ impl TaskGraph {
         for task in &layout.tasks {
             let op = &graph[task.op];
             let start = self.sources.len();
-            let mut depend_on = |value: Value| {
-                let source = places[value].task;
-                if source != 0 && !self.sources[start..].contains(&source) {
+            let (mut reads_presubtract, mut previous) = (false, 0);
+            let mut depend_on = |source: u32| {
+                if source != 0
+                    && core::mem::replace(&mut previous, source) != source
+                    && !self.sources[start..].contains(&source)
+                {
                     self.sources.push(source);
                     self.nodes[source as usize].readers.end += 1;
                 }
             };
-            let mut reads_presubtract = false;
-            if !task.lanes.is_empty() {
-                op.for_each_operand(task.lanes, |operand| match places[operand.value()].place {
-                    Place::Presubtract { sources, .. } => {
-                        reads_presubtract = true;
-                        sources.into_iter().for_each(&mut depend_on);
+            let positions = if task.lanes.is_empty() { Mask::NONE } else { op.positions_for(task.lanes) };
+            for arg in
+                op.args[..op.kind.arity()].iter().filter(|arg| arg.source(positions) != Some(OpId::FIXED))
+            {
+                for info in positions.iter().map(|position| &places[arg[position].value()]) {
+                    let mut sources = [info.task, 0];
+                    if let Place::Presubtract { sources: values, .. } = info.place {
+                        (sources, reads_presubtract) = (values.map(|value| places[value].task), true);
+                        depend_on(sources[1]);
                     }
-                    _ => depend_on(operand.value()),
-                });
+                    depend_on(sources[0]);
+                }
             }
             let channels: Mask =
                 task.lanes.iter().filter_map(|lane| places.channel(task.op.lane(lane))).collect();

@@ -26,16 +26,15 @@ impl Walk<'_> {
         let id = self.graph.next_id();
         for lane in op.lanes {
             let (key, negated) = lane_key(&op, lane);
-            let earlier = *self.graph.memo.entry(key);
-            results[lane] = earlier.negated_if(negated);
-            if earlier.op() == id {
+            let entry = self.graph.memo.entry(key);
+            let own = Operand::from(id.lane(lane));
+            let earlier = core::mem::replace(entry, own.negated_if(negated));
+            results[lane] = own;
+            if earlier.op() == id || self.is_available(earlier) {
+                *self.graph.memo.entry(key) = earlier;
+                results[lane] = earlier.negated_if(negated);
                 op.lanes &= !Mask::from(lane);
-            } else if self.is_available(earlier) {
-                op.lanes &= !Mask::from(lane);
-                known |= lane;
-            } else {
-                results[lane] = id.lane(lane).into();
-                *self.graph.memo.entry(key) = results[lane].negated_if(negated);
+                known |= if earlier.op() == id { Mask::NONE } else { lane.into() };
             }
         }
         if op.lanes.is_empty() {
