@@ -138,8 +138,7 @@ impl Rewriter<'_> {
         if arg.has_one_modifier(positions) {
             return modify(&mut op, positions, first).then_some(op);
         }
-        let per_lane =
-            op.kind == Kind::Mad && self.graph.are_numbers(&op.args[1], positions) && op.is_product();
+        let per_lane = op.kind == Kind::Mad && op.args[1].are_numbers(positions) && op.is_product();
         (per_lane
             && positions.iter().all(|lane| !arg[lane].is_abs() && negate_factor(&mut op, lane, arg[lane])))
         .then_some(op)

@@ -16,7 +16,7 @@ impl Rewriter<'_> {
             let other = op.args[1 - side];
             let (inner, outer) = match other.broadcast(lanes) {
                 Some(_) => ([scalar, other], vector),
-                None if scalar.0[lanes.first()?].op() > other[lanes.first()?].op() => {
+                None if scalar[lanes.first()?].op().index() > other[lanes.first()?].op().index() => {
                     ([vector, other], scalar)
                 }
                 None => return None,
@@ -73,7 +73,7 @@ impl Rewriter<'_> {
     }
 
     fn product(&mut self, beside: &Op, lanes: Mask, [mut a, mut b]: [Vector; 2]) -> Vector {
-        if self.graph.are_numbers(&a, lanes) {
+        if a.are_numbers(lanes) {
             (a, b) = (b, a);
         }
         if let Some(number) = self.exact(lanes, &a, &b, &Vector::ZERO) {

@@ -6,7 +6,7 @@ use crate::program::{Mask, Omod};
 
 impl Rewriter<'_> {
     pub(super) fn absorb_scale(&mut self, op: &Op) -> Option<Op> {
-        if !self.graph.are_numbers(&op.args[1], op.lanes) {
+        if !op.args[1].are_numbers(op.lanes) {
             return self.take_scale_of_factor(op);
         }
         self.merge_numbers(op).or_else(|| self.scale_dot(op)).or_else(|| self.scale_result(op))
@@ -15,7 +15,7 @@ impl Rewriter<'_> {
     /// `(x * j + k) * m + c` as `x * (j * m) + (k * m + c)`.
     fn merge_numbers(&mut self, op: &Op) -> Option<Op> {
         let (lanes, [_, m, c]) = (op.lanes, op.args);
-        let inner = self.owned_mad(op, 0).filter(|inner| self.graph.are_numbers(&inner.args[1], lanes))?;
+        let inner = self.owned_mad(op, 0).filter(|inner| inner.args[1].are_numbers(lanes))?;
         let [x, j, k] = inner.args;
         let (factor, addend) = if inner.is_product() {
             (self.rounded_product(lanes, &j, &m)?, c)
@@ -31,7 +31,7 @@ impl Rewriter<'_> {
         let factor = op.args[1].broadcast(op.lanes).filter(|_| op.is_product() && op.lanes.len() == 1)?;
         let mut dot =
             self.owned(op, &op.args[0], op.lanes).filter(|it| it.kind == Kind::Dot && !it.precise)?;
-        let side = (0..2).find(|&side| self.graph.are_numbers(&dot.args[side], dot.positions))?;
+        let side = (0..2).find(|&side| dot.args[side].are_numbers(dot.positions))?;
         dot.args[side] = self.exact(dot.positions, &dot.args[side], &Vector::splat(factor), &Vector::ZERO)?;
         (!dot.has_output_modifier()).then_some(Op { omod: op.omod, saturate: op.saturate, ..dot })
     }

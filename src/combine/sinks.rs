@@ -58,7 +58,7 @@ impl Rewriter<'_> {
 
     /// A kill discards on -0. Adding +0 or another number never gives that.
     fn never_gives_negative_zero(&self, op: &Op) -> bool {
-        let is_number = |arg: &Vector| arg.broadcast(op.lanes).is_some_and(|it| self.graph.is_number(it));
+        let is_number = |arg: &Vector| arg.broadcast(op.lanes).is_some_and(|it| it.is_number());
         match op.kind {
             _ if op.omod != Omod::Mul1 || op.saturate => false,
             Kind::Mad => is_number(&op.args[2]),

@@ -9,7 +9,7 @@ impl Rewriter<'_> {
         let mut sides = [(0, 2), (2, 0)];
         // Fusing the later product leaves the earlier one time to be ready.
         let first = sum.lanes.first()?;
-        if sum.args[0][first].op() < sum.args[2][first].op() {
+        if sum.args[0][first].op().index() < sum.args[2][first].op().index() {
             sides.reverse();
         }
         let fused = sides.into_iter().find_map(|(side, other)| {

@@ -100,8 +100,7 @@ impl Rewriter<'_> {
         match kind {
             Kind::Mad => {
                 // Should the neighbour's factor be infinite, the lookup has no meaning in any case.
-                let spare =
-                    |factor| if is_coordinate || self.graph.is_number(factor) { factor } else { zero };
+                let spare = |factor: Operand| if is_coordinate || factor.is_number() { factor } else { zero };
                 Some([
                     [value, one, zero],
                     [one, value, zero],
@@ -120,7 +119,7 @@ impl Rewriter<'_> {
     fn distance(&self, a: Operand, b: Operand) -> u32 {
         let has_swizzle_constant = a.select().is_some() || b.select().is_some();
         match () {
-            () if a.op() == b.op() || (self.graph.is_constant(a) && self.graph.is_constant(b)) => 0,
+            () if a.op() == b.op() || (a.is_constant() && b.is_constant()) => 0,
             () if has_swizzle_constant && self.plan.target.features().any_swizzle => 1,
             () if self.graph[a.op()].kind == self.graph[b.op()].kind => 2,
             () => 4,
@@ -130,7 +129,7 @@ impl Rewriter<'_> {
     /// Whether one argument can be expected to read `lanes` of `arg`.
     fn lies_together(&self, arg: &Vector, lanes: Mask) -> bool {
         let any_swizzle = self.plan.target.features().any_swizzle;
-        if arg.all(lanes, |it| self.graph.is_number(it)) {
+        if arg.are_numbers(lanes) {
             return true;
         }
         let lanes = lanes.filter(|lane| !(any_swizzle && arg[lane] == Operand::ZERO));
@@ -143,9 +142,7 @@ impl Rewriter<'_> {
             let op = &self.graph[it.op()];
             op.lanes.len() == 1 && (op.kind == Kind::Dot || (any_swizzle && op.kind.is_fetch()))
         };
-        arg.source(stored).is_some()
-            || arg.all(stored, |it| self.graph.is_constant(it))
-            || arg.all(stored, lands_anywhere)
+        arg.source(stored).is_some() || arg.are_constants(stored) || arg.all(stored, lands_anywhere)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What can be told about an operand from the ops just behind it.
 
-use super::{Graph, Kind, Operand, Vector};
-use crate::program::{Mask, Omod};
+use super::{Graph, Kind, Operand};
+use crate::program::{Channel, Omod};
 
 /// How far behind an operand the range questions look.
 const DEPTH: u32 = 3;
@@ -10,25 +10,12 @@ impl Graph {
     /// The operand's value, if it is known at compile time.
     #[inline]
     pub fn number(&self, operand: Operand) -> Option<f32> {
-        let Kind::Number(bits) = self[operand.op()].kind else { return None };
+        let Kind::Number(bits) = self[Some(operand).filter(|it| it.is_number())?.op()].kind else {
+            return None;
+        };
         let magnitude =
             if bits == 0 { [0.0, 0.5, 1.0, 0.0][operand.value().lane()] } else { f32::from_bits(bits) };
         Some(if operand.is_negated() { -magnitude } else { magnitude })
-    }
-
-    #[inline]
-    pub fn is_number(&self, operand: Operand) -> bool {
-        matches!(self[operand.op()].kind, Kind::Number(_))
-    }
-
-    #[inline]
-    pub fn are_numbers(&self, vector: &Vector, lanes: Mask) -> bool {
-        vector.all(lanes, |operand| self.is_number(operand))
-    }
-
-    #[inline]
-    pub fn is_constant(&self, operand: Operand) -> bool {
-        self[operand.op()].kind.is_constant()
     }
 
     /// The arguments behind the operand's value, if a `kind` with no output modifier computes it.
@@ -36,7 +23,7 @@ impl Graph {
     #[inline]
     pub fn args_of(&self, operand: Operand, kind: Kind) -> Option<[Operand; 3]> {
         let op = &self[operand.op()];
-        let lane = if kind.is_lanewise() { operand.value().lane() } else { crate::program::Channel::X };
+        let lane = if kind.is_lanewise() { operand.value().lane() } else { Channel::X };
         (op.kind == kind && !op.has_output_modifier()).then(|| op.lane_args(lane))
     }
 

@@ -51,9 +51,9 @@ impl Graph {
         self.ops.len()
     }
 
-    /// The id that the next op will get.
-    pub fn next_id(&self) -> OpId {
-        OpId(self.ops.len() as u32)
+    /// The id that the next op will get, if it is a `kind`.
+    pub fn next_id(&self, kind: Kind) -> OpId {
+        OpId::new(self.ops.len(), kind)
     }
 
     pub fn value_count(&self) -> usize {
@@ -63,9 +63,10 @@ impl Graph {
     /// Adds an op without giving it a place in the order.
     #[inline]
     pub fn add(&mut self, op: Op) -> OpId {
+        let id = self.next_id(op.kind);
         self.ops.push(op);
         self.uses.extend([0; 4]);
-        OpId(self.ops.len() as u32 - 1)
+        id
     }
 
     /// Adds an op at the end of the order.
@@ -89,7 +90,7 @@ impl Graph {
             0.5 => Operand::HALF,
             1.0 => Operand::ONE,
             other => {
-                let next = Operand::from(self.next_id().lane(Channel::X));
+                let next = Operand::from(self.next_id(Kind::Number(0)).lane(Channel::X));
                 let known = self.memo.entry([Self::NUMBER_KEY, other.to_bits(), 0, 0]);
                 if *known == Operand::UNDEFINED {
                     *known = next;

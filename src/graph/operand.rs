@@ -3,18 +3,34 @@
 use core::fmt;
 use core::ops::{Index, IndexMut, Neg};
 
+use super::Kind;
 use crate::program::{Channel, Mask, Select};
 
-/// Names an [`Op`](super::Op).
+/// Names an [`Op`](super::Op). It also says whether that is a constant, which is the commonest question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct OpId(pub(super) u32);
+pub struct OpId(u32);
 
 impl OpId {
     /// The op whose lanes are 0, 0.5, 1 and "undefined".
-    pub const FIXED: Self = Self(0);
+    pub const FIXED: Self = Self(Self::CONSTANT | Self::NUMBER);
+
+    const CONSTANT: u32 = 1 << 27;
+    const NUMBER: u32 = 1 << 26;
+    const INDEX: u32 = Self::NUMBER - 1;
+
+    pub(super) fn new(index: usize, kind: Kind) -> Self {
+        Self(
+            index as u32
+                | match kind {
+                    Kind::Number(_) => Self::CONSTANT | Self::NUMBER,
+                    Kind::Uniform(_) | Kind::State(_) => Self::CONSTANT,
+                    _ => 0,
+                },
+        )
+    }
 
     pub fn index(self) -> usize {
-        self.0 as usize
+        (self.0 & Self::INDEX) as usize
     }
 
     pub const fn lane(self, lane: Channel) -> Value {
@@ -44,7 +60,7 @@ impl Value {
     }
 
     pub fn index(self) -> usize {
-        self.0 as usize
+        (self.0 & (OpId::INDEX << 2 | 3)) as usize
     }
 }
 
@@ -54,7 +70,7 @@ pub const NEGATE: Modifiers = 1;
 pub const ABS: Modifiers = 2;
 
 /// A value with the modifiers that every reader gets for free: abs, then negation.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Operand(u32);
 
 impl Operand {
@@ -110,8 +126,19 @@ impl Operand {
         (self.op() == OpId::FIXED).then(|| SELECTS[self.value().lane()])
     }
 
+    /// Whether it is a constant that has no address yet.
+    pub fn is_constant(self) -> bool {
+        self.op().0 & OpId::CONSTANT != 0
+    }
+
+    /// Whether it is known at compile time.
+    pub fn is_number(self) -> bool {
+        self.op().0 & OpId::NUMBER != 0
+    }
+
+    /// A number is its own magnitude, so that it has only one spelling.
     pub fn abs(self) -> Self {
-        if self.op() == OpId::FIXED { self.unsigned() } else { Self(self.unsigned().0 | Self::ABS) }
+        if self.is_number() { self.unsigned() } else { Self(self.unsigned().0 | Self::ABS) }
     }
 
     /// Without its negation.
@@ -126,6 +153,12 @@ impl Operand {
     /// This operand under the modifiers of `outer`.
     pub fn modified_like(self, outer: Self) -> Self {
         if outer.is_abs() { self.abs() } else { self }.negated_if(outer.is_negated())
+    }
+}
+
+impl Default for Operand {
+    fn default() -> Self {
+        Self::ZERO
     }
 }
 
@@ -146,7 +179,7 @@ impl Neg for Operand {
 impl fmt::Debug for Operand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (sign, bar) = (if self.is_negated() { "-" } else { "" }, if self.is_abs() { "|" } else { "" });
-        write!(f, "{sign}{bar}%{}.{}{bar}", self.op().0, self.value().lane())
+        write!(f, "{sign}{bar}%{}.{}{bar}", self.op().index(), self.value().lane())
     }
 }
 
@@ -202,6 +235,22 @@ impl Vector {
     #[inline]
     pub fn is(&self, operand: Operand, lanes: Mask) -> bool {
         self.lanes_of(operand) & lanes == lanes
+    }
+
+    #[inline]
+    pub fn are_constants(&self, lanes: Mask) -> bool {
+        self.lanes_where(Operand::is_constant) & lanes == lanes
+    }
+
+    #[inline]
+    pub fn are_numbers(&self, lanes: Mask) -> bool {
+        self.lanes_where(Operand::is_number) & lanes == lanes
+    }
+
+    /// The lanes for which `holds`, which is asked of all four.
+    #[inline]
+    pub fn lanes_where(&self, holds: impl Fn(Operand) -> bool) -> Mask {
+        Mask::from_bits((0..4).fold(0, |bits, lane| bits | u8::from(holds(self.0[lane])) << lane))
     }
 
     /// Whether `lanes` all have the same modifiers.

@@ -39,7 +39,7 @@ impl Placer<'_> {
         let (mut values, mut copies) = (*values, Vector::UNDEFINED);
         if !self.locator().can_read(&values, channels) {
             self.unfold_all(&values, channels);
-            let constants = channels.filter(|channel| self.graph.is_constant(values[channel]));
+            let constants = channels.filter(|channel| values[channel].is_constant());
             if !self.locator().can_read(&values, constants) {
                 let bound = self.bind_constants(&values, constants);
                 constants.iter().for_each(|channel| values[channel] = bound[channel]);
@@ -105,7 +105,7 @@ impl Placer<'_> {
     pub(super) fn bind_constants(&mut self, constants: &Vector, lanes: Mask) -> Vector {
         let orders: &[[Channel; 4]] = if self.features.any_swizzle { &[] } else { &ROTATIONS };
         // A number can be stored with either sign, so it follows the draw-time constants or its first lane.
-        let uniform = lanes.iter().find(|&lane| !self.graph.is_number(constants[lane]));
+        let uniform = lanes.iter().find(|&lane| !constants[lane].is_number());
         let negate = match uniform {
             Some(lane) => constants[lane].is_negated(),
             None => constants.all(lanes, |it| it.is_negated() || it.is_signless()),
@@ -123,7 +123,7 @@ impl Placer<'_> {
         orders: &[[Channel; 4]],
         negate: bool,
     ) -> Vector {
-        let is_number = lanes.filter(|lane| self.graph.is_number(constants[lane]));
+        let is_number = lanes.filter(|lane| constants[lane].is_number());
         let stored = Vector::from_fn(lanes, |lane| match is_number.contains(lane) {
             true => constants[lane].negated_if(negate),
             false => constants[lane].value().into(),

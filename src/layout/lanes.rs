@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::route::{ALPHA_OP, IMPOSSIBLE, Purpose, RGB_OP};
-use super::{Placer, Role};
+use super::{Place, Placer, Role};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::Channel::{self, W, X, Y, Z};
 use crate::program::Mask;
@@ -71,6 +71,9 @@ impl Placer<'_> {
     }
 
     fn place_vector(&mut self, id: OpId, lanes: Mask) {
+        if self.place_as_it_stands(id, lanes) {
+            return;
+        }
         self.even_out_signs(id, lanes);
         self.prefer_copies(id, lanes);
         let op = self.graph[id];
@@ -98,6 +101,47 @@ impl Placer<'_> {
         }
     }
 
+    /// The common case, which needs no search: each lane stays in its channel and finds its arguments there.
+    fn place_as_it_stands(&mut self, id: OpId, lanes: Mask) -> bool {
+        let (op, rgb) = (&self.graph[id], lanes & Mask::XYZ);
+        let info = |lane| &self.places[id.lane(lane)];
+        let is_free = info(lanes.first().unwrap_or(X)).place == Place::Floating;
+        let stays = |lane| match info(lane).place {
+            Place::Temp(_, channel) | Place::Lane(channel) => channel == lane,
+            _ => info(lane).wish.is_none_or(|wish| wish == lane),
+        };
+        if (rgb != lanes && lanes != Mask::XYZW) || !lanes.iter().all(stays) || !self.are_readable(op, rgb) {
+            return false;
+        }
+        if is_free {
+            let register = self.places.new_register(Role::Ordinary);
+            rgb.iter().for_each(|lane| self.places.put(id.lane(lane), register, lane));
+        }
+        self.deliver_constants(id, rgb);
+        for part in [rgb, lanes & !rgb].into_iter().filter(|part| !part.is_empty()) {
+            self.unfold_until_sources_fit(id, part, &Channel::ALL);
+            self.add_task(id, part);
+        }
+        true
+    }
+
+    fn are_readable(&self, op: &Op, lanes: Mask) -> bool {
+        let is_readable = |arg: &Vector| {
+            arg.are_constants(lanes) || arg.broadcast(lanes).is_some() || self.locator().can_read(arg, lanes)
+        };
+        op.args[..op.kind.arity()].iter().all(is_readable)
+    }
+
+    fn deliver_constants(&mut self, id: OpId, lanes: Mask) {
+        for index in 0..self.graph[id].kind.arity() {
+            let arg = self.graph[id].args[index];
+            if arg.are_constants(lanes) && arg.broadcast(lanes).is_none() {
+                let delivered = self.deliver(&{ self.graph[id] }, arg, lanes, Purpose::Argument);
+                lanes.iter().for_each(|lane| self.graph[id].args[index][lane] = delivered[lane]);
+            }
+        }
+    }
+
     /// Makes the arguments of `lanes` readable under `order`, and adds their task.
     fn finish_task(&mut self, id: OpId, lanes: Mask, order: &Order) {
         if lanes.len() > 1 {
@@ -120,6 +164,11 @@ impl Placer<'_> {
     pub(super) fn place_dot(&mut self, id: OpId) {
         let mut terms = self.graph[id].positions;
         let addend = self.take_addend(id);
+        if terms == Mask::XYZ && addend.is_none() && self.are_readable(&self.graph[id], terms) {
+            self.deliver_constants(id, terms);
+            self.unfold_until_sources_fit(id, terms, &Channel::ALL);
+            return self.add_task(id, self.graph[id].lanes);
+        }
         terms &= addend.map_or(Mask::XYZW, |(position, _)| !Mask::from(position));
         self.even_out_signs(id, terms);
         self.prefer_copies(id, terms);
@@ -178,14 +227,12 @@ impl Placer<'_> {
         }
         for (signed, other) in [(0, 1), (1, 0)] {
             let op = &self.graph[id];
-            let negated = lanes.filter(|lane| op.args[signed][lane].is_negated());
-            if negated.is_empty() || negated == lanes || self.graph.are_numbers(&op.args[signed], lanes) {
+            let negated = lanes & op.args[signed].lanes_where(Operand::is_negated);
+            if negated.is_empty() || negated == lanes || op.args[signed].are_numbers(lanes) {
                 continue;
             }
-            let others_negated = lanes.filter(|lane| op.args[other][lane].is_negated());
-            if self.graph.are_numbers(&op.args[other], lanes)
-                || [negated, lanes & !negated].contains(&others_negated)
-            {
+            let others_negated = lanes & op.args[other].lanes_where(Operand::is_negated);
+            if op.args[other].are_numbers(lanes) || [negated, lanes & !negated].contains(&others_negated) {
                 for lane in negated {
                     let args = &mut self.graph[id].args;
                     (args[0][lane], args[1][lane]) = (-args[0][lane], -args[1][lane]);
@@ -199,8 +246,8 @@ impl Placer<'_> {
         for index in 0..self.graph[id].kind.arity() {
             let op = &self.graph[id];
             let arg = op.args[index];
-            if arg.all(lanes, |it| self.places[it.value()].copy == Operand::ZERO)
-                || arg.broadcast(lanes).is_some()
+            if arg.broadcast(lanes).is_some()
+                || arg.all(lanes, |it| self.places[it.value()].copy == Operand::ZERO)
             {
                 continue;
             }
@@ -256,9 +303,7 @@ impl Placer<'_> {
         let mut likely = ArrayVec::<Order, 7>::from_iter([wished]);
         if cost > 0 && !self.features.any_swizzle && lanes.len() < 4 {
             let plain = grant(lanes, allowed, |_| None);
-            let is_scattered = |arg: &&Vector| {
-                self.spread(arg, lanes) > 5 && !arg.all(lanes, |it| self.graph.is_constant(it))
-            };
+            let is_scattered = |arg: &&Vector| self.spread(arg, lanes) > 5 && !arg.are_constants(lanes);
             let gathers = op.args[..op.kind.arity()]
                 .iter()
                 .find(is_scattered)
@@ -320,7 +365,7 @@ impl Placer<'_> {
     /// Whether gathering the op's scattered arguments might serve another reader too.
     fn is_read_again(&self, op: &Op, lanes: Mask) -> bool {
         op.args[..op.kind.arity()].iter().any(|arg| {
-            let is_shared = |it: Operand| !self.graph.is_constant(it) && self.graph.uses(it.value()) > 1;
+            let is_shared = |it: Operand| !it.is_constant() && self.graph.uses(it.value()) > 1;
             self.spread(arg, lanes) > 3 && arg.all(lanes, is_shared)
         })
     }

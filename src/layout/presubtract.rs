@@ -25,7 +25,13 @@ impl Placer<'_> {
             self.places[id.lane(lane)].place == Place::Floating
                 && self.graph.uses(id.lane(lane)) <= most_reads
         };
-        if op.sink != Sink::Free || op.has_output_modifier() || op.is_product() || !lanes.iter().all(is_free)
+        let may_fit =
+            op.is_sum() || op.args[2].lanes_where(|it| it.unsigned() == Operand::ONE).intersects(lanes);
+        if !may_fit
+            || op.sink != Sink::Free
+            || op.has_output_modifier()
+            || op.is_product()
+            || !lanes.iter().all(is_free)
         {
             return false;
         }
@@ -33,7 +39,7 @@ impl Placer<'_> {
         let Some(channels) = self.line_up(&form, lanes) else { return false };
         // A constant under a presubtract must be in its partner's channel, which may mean storing it again.
         let is_stored = |source: &Vector| {
-            source.all(lanes, |it| self.graph.is_constant(it) && self.locator().literal(it).is_none())
+            source.all(lanes, |it| it.is_constant() && self.locator().literal(it).is_none())
         };
         if self.pool.is_frugal && form.sources[..form.kind.source_count()].iter().any(is_stored) {
             return false;
@@ -68,7 +74,7 @@ impl Placer<'_> {
             let is_bias = factor.abs() == 2.0 && (sign(&a)? != (factor < 0.0)) != one.is_negated();
             return unary(Presubtract::Bias, a, one.is_negated()).filter(|_| is_bias);
         }
-        let (a, c) = if self.graph.are_numbers(&a, lanes) { (c, a) } else { (a, c) };
+        let (a, c) = if a.are_numbers(lanes) { (c, a) } else { (a, c) };
         let negated = sign(&a)?;
         if unit(&c).is_some_and(|one| one.is_negated() != negated) {
             return unary(Presubtract::Invert, a, !negated);
@@ -78,7 +84,7 @@ impl Placer<'_> {
                 Form { kind: Presubtract::Add, negated, sources: [plain(a), plain(c)] }
             }
             Some(_) => Form { kind: Presubtract::Subtract, negated, sources: [plain(c), plain(a)] },
-            None if self.graph.are_numbers(&c, lanes) => {
+            None if c.are_numbers(lanes) => {
                 Form { kind: Presubtract::Add, negated, sources: [plain(a), if negated { -c } else { c }] }
             }
             None => return None,
@@ -90,12 +96,12 @@ impl Placer<'_> {
         let sources = &form.sources[..form.kind.source_count()];
         let mut channels = [None; 4];
         for source in sources {
-            let is_constant = source.all(lanes, |it| self.graph.is_constant(it));
+            let is_constant = source.are_constants(lanes);
             let mut register = None;
             for lane in lanes.iter().filter(|_| !is_constant) {
                 let info = &self.places[source[lane].value()];
                 match info.place {
-                    _ if info.is_overwritten || self.graph.is_constant(source[lane]) => return None,
+                    _ if info.is_overwritten || source[lane].is_constant() => return None,
                     Place::Temp(held, channel) => {
                         let is_apart = channel != Channel::W && *register.get_or_insert(held) != held;
                         if is_apart || *channels[lane].get_or_insert(channel) != channel {
@@ -110,10 +116,8 @@ impl Placer<'_> {
         let mut taken = Mask::NONE;
         for lane in lanes {
             let operands = || sources.iter().map(|source| source[lane]);
-            let floating = || {
-                operands()
-                    .filter(|it| !self.graph.is_constant(*it) && self.places.channel(it.value()).is_none())
-            };
+            let floating =
+                || operands().filter(|it| !it.is_constant() && self.places.channel(it.value()).is_none());
             let kinds = || floating().map(|it| self.graph[it.op()].kind);
             let has_address = operands().filter(|it| self.locator().literal(*it).is_none()).count();
             if lanes.len() == 1 && floating().count() == 1 && has_address == 1 {
@@ -135,8 +139,7 @@ impl Placer<'_> {
             taken |= channel;
         }
         // A floating value can be tied to one channel only.
-        let is_repeated =
-            |source: &Vector| source.broadcast(lanes).is_some_and(|it| !self.graph.is_constant(it));
+        let is_repeated = |source: &Vector| source.broadcast(lanes).is_some_and(|it| !it.is_constant());
         (lanes.len() == 1 || !sources.iter().any(is_repeated)).then_some(channels)
     }
 
@@ -148,7 +151,7 @@ impl Placer<'_> {
             return;
         }
         let order = channels.map(|channel| channel.unwrap_or(Channel::X));
-        if source.all(lanes, |it| self.graph.is_constant(it)) {
+        if source.are_constants(lanes) {
             let alpha = lanes.filter(|lane| order[lane] == Channel::W);
             for half in [lanes & !alpha, alpha].into_iter().filter(|half| !half.is_empty()) {
                 *source = self.bind_in_order(source, half, &[order], false);

@@ -61,6 +61,8 @@ pub struct Reader {
     /// The op whose lanes it reads as a presubtract. One at most, so that each can be unfolded alone.
     folded: OpId,
     pub presubtract: Option<Presubtract>,
+    /// Whether the presubtract gives the negative of that op, so that unfolding would turn the sign round.
+    is_flipped: bool,
     /// A constant with no address yet, which `constant_lanes` read. It may go in either half.
     pub constant: Operand,
     pub constant_lanes: Mask,
@@ -75,6 +77,7 @@ impl Reader {
         ports: [[Port::NONE; 2]; 2],
         folded: OpId::FIXED,
         presubtract: None,
+        is_flipped: false,
         constant: Operand::UNDEFINED,
         constant_lanes: Mask::NONE,
         swizzle: Swizzle::UNUSED,
@@ -119,23 +122,23 @@ impl Reader {
 
     fn add_other(&mut self, lane: Channel, operand: Operand, at: &Locator<'_>) -> bool {
         let (value, mut modifiers) = (operand.value(), operand.modifiers());
+        if operand.is_constant() {
+            let held = core::mem::replace(&mut self.constant, value.into());
+            self.constant_lanes |= lane;
+            let matter = if operand.is_number() { NEGATE } else { NEGATE | ABS };
+            return (held == Operand::UNDEFINED || held == self.constant) && self.modify(modifiers, matter);
+        }
         let (ports, channel, folded) = match (at.places[value].place, at.graph[value.op()].kind) {
             (_, Kind::Slot(slot)) => {
                 return self.add_stored(lane, operand, Port::constant(slot), value.lane());
-            }
-            (_, kind) if kind.is_constant() => {
-                let held = core::mem::replace(&mut self.constant, value.into());
-                self.constant_lanes |= lane;
-                let matter = if matches!(kind, Kind::Number(_)) { NEGATE } else { NEGATE | ABS };
-                return (held == Operand::UNDEFINED || held == self.constant)
-                    && self.modify(modifiers, matter);
             }
             (Place::Presubtract { kind, negated, sources }, _) => {
                 if !self.uses_half(RGB) && !self.uses_half(ALPHA) {
                     (self.presubtract, self.folded) = (Some(kind), value.op());
                 }
                 let [(first, channel), (second, other)] = sources.map(|source| at.locate(source));
-                modifiers ^= if negated && !operand.is_abs() { NEGATE } else { 0 };
+                self.is_flipped = negated && !operand.is_abs();
+                modifiers ^= if self.is_flipped { NEGATE } else { 0 };
                 (
                     [first, if kind.source_count() == 2 { second } else { Port::NONE }],
                     channel.or(other),
@@ -172,6 +175,11 @@ impl Reader {
         if !self.constant_lanes.is_empty() {
             let has_room = self.presubtract.is_none() && !(self.uses_half(RGB) && self.uses_half(ALPHA));
             return if features.any_swizzle { has_room } else { self.swizzle == Swizzle::UNUSED };
+        }
+        if self.is_flipped
+            && Mask::XYZ.iter().any(|lane| matches!(self.swizzle[lane], Select::Half | Select::One))
+        {
+            return false;
         }
         let slot = if self.presubtract.is_some() { Slot::Presubtract } else { Slot::Src0 };
         features.any_swizzle || native_swizzle_index(self.swizzle, slot).is_some()

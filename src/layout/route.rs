@@ -75,7 +75,7 @@ enum Step {
 impl Placer<'_> {
     /// What it would cost to read `lanes` of `wanted` as an argument of `reader`.
     pub(super) fn cost_of(&self, reader: &Op, wanted: &Vector, lanes: Mask) -> u32 {
-        if wanted.all(lanes, |it| self.graph.is_constant(it)) || self.locator().can_read(wanted, lanes) {
+        if wanted.are_constants(lanes) || self.locator().can_read(wanted, lanes) {
             return 0;
         }
         self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument)).cost
@@ -93,8 +93,11 @@ impl Placer<'_> {
             if self.locator().can_read(&wanted, lanes) {
                 return wanted;
             }
-            if wanted.all(lanes, |it| self.graph.is_constant(it)) {
+            if wanted.are_constants(lanes) {
                 wanted = self.bind_constants(&wanted, lanes);
+                if wanted.has_one_modifier(lanes) {
+                    return wanted;
+                }
             }
             self.unfold_all(&wanted, lanes);
             if self.locator().can_read(&wanted, lanes) {
@@ -112,7 +115,7 @@ impl Placer<'_> {
 
     fn request(&self, reader: &Op, wanted: &Vector, mut lanes: Mask, purpose: Purpose) -> Request {
         let mut modifier = Operand::ONE;
-        let signed = lanes.iter().find(|&lane| !self.graph.is_number(wanted[lane]));
+        let signed = lanes.iter().find(|&lane| !wanted[lane].is_number());
         if let (Purpose::Argument, Some(first)) = (purpose, signed) {
             let is_shared = wanted.has_one_modifier(lanes);
             modifier =
@@ -248,7 +251,7 @@ impl Placer<'_> {
         match (request.home_at(lane, base, cell), request.homes[lane][0], base) {
             (Some(0), ..) => Step::Stay,
             (Some(_), ..) => Step::UseCopy,
-            _ if is_any_alpha && operand.is_plain() && self.graph.is_constant(operand) => Step::Stay,
+            _ if is_any_alpha && operand.is_plain() && operand.is_constant() => Step::Stay,
             _ if !self.vacant_cells(request, base).contains(cell) => Step::Blocked,
             _ if request.floating.contains(lane) => Step::Tie,
             (_, Some((from, channel)), Some(base))

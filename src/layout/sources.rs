@@ -132,7 +132,7 @@ impl Sources {
         const SECOND_COPY: u8 = 12;
         let literal = at.literal(reader.constant).map(Port::literal);
         // The negative of a number serves as well, unless other lanes share the modifier.
-        let stands_alone = reader.swizzle.used().is_empty() && at.graph.is_number(reader.constant);
+        let stands_alone = reader.swizzle.used().is_empty() && reader.constant.is_number();
         let wanted = [reader.constant, reader.constant.negated_if(stands_alone)];
         let stored = if literal.is_some() { [None; 2] } else { pool.find(wanted) };
         let storing = match stored {

@@ -203,8 +203,9 @@ impl LiveIntervals {
     #[inline]
     fn read(&mut self, register: u16, channels: Mask, now: Time) {
         let register = self.make_room(register);
+        let spans = &mut self.spans[register];
         for channel in channels {
-            let span = &mut self.spans[register][channel];
+            let span = &mut spans[channel];
             (span.start, span.end) = (span.start.min(now), now);
             if self.open_loops.is_empty() && span.born_in == 0 {
                 continue;

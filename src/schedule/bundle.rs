@@ -75,7 +75,7 @@ impl Bundle {
         let landing = if half == ALPHA { Channel::W } else { Channel::X };
         let channel = |lane| at.places.channel(task.op.lane(lane)).unwrap_or(landing);
         let channels: Mask = task.lanes.iter().map(channel).collect();
-        let mut work = Work { lanes: channels, ..Work::new(op, alu_op(op, at), at.places.register(first)) };
+        let work = Work { lanes: channels, ..Work::new(op, alu_op(op, at), at.places.register(first)) };
         if context.plan.proven_only
             && self.units.iter().flatten().any(|other| !is_proven_pair(other.sink, work.sink))
         {
@@ -83,10 +83,10 @@ impl Bundle {
         }
         let is_first = self.is_idle(RGB) && self.is_idle(ALPHA);
         if op.kind.is_lanewise() {
+            let work = self.units[half].insert(work);
             for lane in task.lanes {
                 work.read(channel(lane), operands(op, lane), at);
             }
-            self.units[half] = Some(work);
         } else {
             // One unit computes, and the other may repeat its result.
             let (main, repeat) = if op.kind == Kind::Dot { (RGB, AluOp::Dp) } else { (ALPHA, AluOp::Sop) };

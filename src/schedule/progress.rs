@@ -139,13 +139,18 @@ impl Progress {
 
     /// Records that `task` has run; as part of block number `lookups`, unless that is 0.
     pub fn issue(&mut self, tasks: &TaskGraph, task: usize, lookups: u32) {
-        self.live = add(self.live, self.growth(tasks, task), 1);
+        self.live = add(self.live, tasks.nodes[task].weight, 1);
+        for source in tasks.sources(task) {
+            let readers = &mut self.states[source].unissued_readers;
+            *readers -= 1;
+            self.live = add(self.live, tasks.nodes[source].weight, -i32::from(*readers == 0));
+        }
         self.budget = self.budget.max(registers(self.live));
         let ready = &mut self.ready;
         let mut flip = |rank: u32| ready[rank as usize / 64] ^= 1 << (rank % 64);
         self.states[task].is_issued = true;
         flip(self.states[task].rank);
-        tasks.sources(task).for_each(|source| self.states[source].unissued_readers -= 1);
+
         for reader in tasks.readers(task) {
             let state = &mut self.states[reader];
             state.unissued_sources -= 1;

@@ -158,7 +158,7 @@ impl Walk<'_> {
 
     /// The sine or cosine of `turns`. Without the opcodes: a parabola through each half wave, then refined.
     fn wave(&mut self, kind: Kind, turns: Operand) -> Operand {
-        if self.features.trigonometry || self.graph.is_number(turns) {
+        if self.features.trigonometry || turns.is_number() {
             return self.transcendental(kind, turns);
         }
         let mut phase = Vector::splat(turns);

@@ -27,8 +27,8 @@ impl Walk<'_> {
 
     /// Puts numbers in `b` and `c`, and makes a factor of 1 or -1 a plain sum.
     pub(super) fn mad(&mut self, lanes: Mask, mut a: Vector, mut b: Vector, mut c: Vector) -> Vector {
-        if self.graph.are_numbers(&a, lanes) {
-            if self.graph.are_numbers(&b, lanes) {
+        if a.are_numbers(lanes) {
+            if b.are_numbers(lanes) {
                 let product = self.lanewise(Kind::Mad, false, lanes, [a, b, Vector::ZERO]);
                 (a, b, c) = (c, Vector::ONE, product);
             } else {
@@ -69,7 +69,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn extreme(&mut self, kind: Kind, lanes: Mask, mut a: Vector, mut b: Vector) -> Vector {
-        if self.graph.are_numbers(&a, lanes) {
+        if a.are_numbers(lanes) {
             (a, b) = (b, a);
         }
         let is_clamp = match kind {
@@ -165,7 +165,7 @@ impl Walk<'_> {
     pub(super) fn dot(&mut self, positions: Mask, a: Vector, b: Vector) -> Operand {
         let zero = a.lanes_of(Operand::ZERO) | b.lanes_of(Operand::ZERO);
         let positions = positions & !zero;
-        let is_known = self.graph.are_numbers(&a, positions) && self.graph.are_numbers(&b, positions);
+        let is_known = a.are_numbers(positions) && b.are_numbers(positions);
         if positions.len() >= self.plan.shortest_dot() && !is_known {
             return self.wide(Op { positions, ..self.op(Kind::Dot, Mask::X, &[a, b]) })[Channel::X];
         }
@@ -194,7 +194,7 @@ impl Walk<'_> {
                 Some(graph.intern(number))
             }
             Kind::Cmp if b == c => Some(b),
-            Kind::Cmp if graph.is_number(a) => Some(if a.is_negated() { b } else { c }),
+            Kind::Cmp if a.is_number() => Some(if a.is_negated() { b } else { c }),
             Kind::Cmp => graph.is_not_negative(a).then_some(c),
             Kind::Cnd if a == b => Some(a),
             Kind::Cnd => Some(if graph.number(c)? > 0.5 { a } else { b }),
@@ -217,7 +217,7 @@ impl Walk<'_> {
                 Some(number) => Some(graph.intern(number - libm::floorf(number))),
                 None => (a.is_plain() && graph.args_of(a, Kind::Frc).is_some()).then_some(a),
             },
-            _ => graph.is_constant(a).then_some(Operand::ZERO),
+            _ => a.is_constant().then_some(Operand::ZERO),
         }
     }
 }

@@ -24,7 +24,7 @@ use self::structure::Structure;
 use crate::deadcode::Liveness;
 use crate::graph::{Graph, Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::{
-    Channel, Constant, Id, Instruction, Mask, Opcode, OutputBinding, Presubtract, Register, Select, Source,
+    Channel, Constant, Id, Instruction, Mask, Opcode, OutputBinding, Presubtract, Register, Source,
 };
 use crate::strategy::Plan;
 use crate::target::Features;
@@ -57,6 +57,8 @@ struct Walk<'a> {
     span: Span,
     precise: bool,
     steps: usize,
+    /// Whether any op has spare lanes.
+    has_spares: bool,
 }
 
 /// Whether control can run off the end of a stretch of code.
@@ -85,8 +87,18 @@ impl Simplifier {
         self.loop_buffers.reset();
         let features = plan.target.features();
         let span = Span::default();
-        let mut walk =
-            Walk { program, liveness, plan, features, graph, state: self, span, precise: false, steps: 0 };
+        let mut walk = Walk {
+            program,
+            liveness,
+            plan,
+            features,
+            graph,
+            state: self,
+            span,
+            precise: false,
+            steps: 0,
+            has_spares: false,
+        };
         walk.sequence(program.instructions.first())?;
         walk.write_outputs(live_outputs);
         Ok(())
@@ -179,19 +191,19 @@ impl Walk<'_> {
         if let Some((presubtract, second)) = source.presubtract {
             base = self.presubtract(presubtract, base, second, channels);
         }
-        Vector::from_fn(positions, |position| {
-            let mut operand = match source.swizzle[position] {
-                Select::Half => Operand::HALF,
-                Select::One => Operand::ONE,
-                select => select.channel().map_or(Operand::ZERO, |channel| base[channel]),
-            };
-            if operand == Operand::UNDEFINED {
-                operand = Operand::ZERO;
-            } else if source.abs {
-                operand = self.abs(operand);
-            }
-            operand.negated_if(source.negate.contains(position))
-        })
+        let [x, y, z, w] = base.0.map(|it| if it == Operand::UNDEFINED { Operand::ZERO } else { it });
+        let choices = [x, y, z, w, Operand::ZERO, Operand::HALF, Operand::ONE, Operand::ZERO];
+        let mut values = Vector(Channel::ALL.map(|position| match positions.contains(position) {
+            true => choices[source.swizzle[position] as usize],
+            false => Operand::UNDEFINED,
+        }));
+        if source.abs {
+            positions.iter().for_each(|position| values[position] = self.abs(values[position]));
+        }
+        for position in source.negate {
+            values[position] = -values[position];
+        }
+        values
     }
 
     fn read_scalar(&mut self, source: &Source) -> Operand {
@@ -298,7 +310,10 @@ impl Walk<'_> {
                     self.write_to(Sink::Depth, Mask::W, Vector::splat(values[channel]));
                 }
                 // The driver sets up depth output by what the text says, even if no path writes it.
-                Some(OutputBinding::Depth(channel)) if self.text_writes(Register::Output(index), channel) => {
+                Some(OutputBinding::Depth(channel))
+                    if live_outputs(index).contains(channel)
+                        && self.text_writes(Register::Output(index), channel) =>
+                {
                     self.write_to(Sink::Depth, Mask::W, Vector::ZERO);
                 }
                 _ => {}

@@ -17,13 +17,13 @@ impl Walk<'_> {
         for lane in lanes {
             if let Some(folded) = self.fold(&op, op.lane_args(lane)) {
                 results[lane] = folded;
-                known |= if self.graph.is_number(folded) { Mask::NONE } else { lane.into() };
+                known |= if folded.is_number() { Mask::NONE } else { lane.into() };
             } else {
                 op.lanes |= lane;
             }
         }
         // Folding may add numbers, so only now is the id known.
-        let id = self.graph.next_id();
+        let id = self.graph.next_id(kind);
         for lane in op.lanes {
             let (key, negated) = lane_key(&op, lane);
             let entry = self.graph.memo.entry(key);
@@ -43,6 +43,7 @@ impl Walk<'_> {
         // A spare lane costs nothing unless it takes the alpha unit, while a vector in two registers may cost a copy.
         op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
         op.lanes |= op.spare;
+        self.has_spares |= !op.spare.is_empty();
         for lane in op.spare {
             let original = core::mem::replace(&mut results[lane], id.lane(lane).into());
             *self.graph.memo.entry([SPARE_KEY, results[lane].bits(), 0, 0]) = original;
@@ -54,7 +55,8 @@ impl Walk<'_> {
     /// What `channels` of `values` repeat, if all of them are spare lanes. Otherwise `values`.
     #[inline]
     pub(super) fn without_spares(&mut self, mut values: Vector, channels: Mask) -> Vector {
-        if values.all(channels, |it| self.graph[it.op()].spare.contains(it.value().lane())) {
+        if self.has_spares && values.all(channels, |it| self.graph[it.op()].spare.contains(it.value().lane()))
+        {
             for channel in channels {
                 let key = [SPARE_KEY, Operand::from(values[channel].value()).bits(), 0, 0];
                 values[channel] = self.graph.memo.entry(key).modified_like(values[channel]);
