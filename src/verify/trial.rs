@@ -88,7 +88,7 @@ impl<'a> Trial<'a> {
         let mut trial =
             Self { setting, seed, style, is_coherent: false, is_mipmapped: false, garbage: [0.0; 8] };
         let layout = trial.bits(Purpose::Layout, 0) % 8;
-        (trial.is_coherent, trial.is_mipmapped) = (layout < 3, layout % 3 == 0);
+        (trial.is_coherent, trial.is_mipmapped) = (layout < 3, layout.is_multiple_of(3));
         trial.garbage = core::array::from_fn(|index| match trial.bits(Purpose::Garbage, index) {
             bits if bits % 8 < 2 => f64::NAN,
             bits if bits % 8 == 2 => f64::NEG_INFINITY,

@@ -7,6 +7,9 @@ use crate::limits::TEXTURE_UNITS;
 use crate::program::{Channel, Instruction, Mask, Opcode, Register, Sampler, Source};
 use crate::{Resource, Target};
 
+/// Writes a branch or a loop round a body.
+type Opener<W> = fn(&mut W, &mut dyn FnMut(&mut W));
+
 impl Writer<'_> {
     pub(super) fn approach_a_limit(&mut self) {
         let resource = self.dice.pick(Resource::ALL);
@@ -115,14 +118,14 @@ impl Writer<'_> {
     }
 
     /// Opens `depth` blocks inside one another, each of which changes one running total.
-    fn nest(&mut self, depth: usize, open: fn(&mut Self, &mut dyn FnMut(&mut Self))) {
+    fn nest(&mut self, depth: usize, open: Opener<Self>) {
         let (destination, start) = (self.fresh(Mask::XYZW), self.operand());
         self.emit(Opcode::Mov, destination, &[start]);
         self.nest_from(destination.register, depth, open);
         self.step(Opcode::Mov, &[destination.register.into()]);
     }
 
-    fn nest_from(&mut self, total: Register, depth: usize, open: fn(&mut Self, &mut dyn FnMut(&mut Self))) {
+    fn nest_from(&mut self, total: Register, depth: usize, open: Opener<Self>) {
         let mut deeper = depth.checked_sub(1).filter(|&deeper| deeper > 0);
         open(self, &mut |writer| {
             let sources = [writer.operand(), total.into()];
