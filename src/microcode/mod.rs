@@ -96,7 +96,7 @@ pub(crate) fn constant_store(target: Target) -> (Option<RegisterWrite>, u32) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn within_limit(target: Target, resource: Resource, need: usize) -> Result<(), Error> {
     match target.limit(resource) {
         Some(limit) if need > limit => Err(ErrorKind::Limit { resource, need, limit }.into()),
@@ -105,7 +105,7 @@ fn within_limit(target: Target, resource: Resource, need: usize) -> Result<(), E
 }
 
 /// The index of a temporary or a constant, if the chip has that many.
-#[inline]
+#[inline(always)]
 fn register_index(target: Target, resource: Resource, index: u16) -> Result<u32, Error> {
     within_limit(target, resource, usize::from(index) + 1).map(|()| index.into())
 }

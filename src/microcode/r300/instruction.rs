@@ -54,21 +54,10 @@ fn put_half(
     if half.disables_omod == Some(true) {
         return Err(unsupported(target, "way to disable omod"));
     }
-    for (&(index_field, is_constant), address) in fields.sources.iter().zip(half.sources) {
-        let index = match address {
-            Address::Unused => 0,
-            Address::Temp(index) => register_index(target, Resource::Temporaries, index)?,
-            Address::Const(index) => register_index(target, Resource::Constants, index)?,
-            Address::Literal(_) => return Err(unsupported(target, "inline constants")),
-        };
-        words.put_split(index_field, index);
-        words.put(is_constant, matches!(address, Address::Const(_)));
-    }
-    for (&(selector, modifier), argument) in fields.arguments.iter().zip(&half.arguments) {
-        words
-            .put(selector, selector_code(fields.unit, argument).ok_or_else(|| not_native(argument, target))?);
-        words.put(modifier, modifier_code(argument));
-    }
+    // Spelled out, so that every field's place is a constant.
+    put_operand(words, fields, half, 0, target)?;
+    put_operand(words, fields, half, 1, target)?;
+    put_operand(words, fields, half, 2, target)?;
     words.put(fields.presubtract, half.presubtract as u32);
     words.put(fields.op, fields.unit.op_code(half.op, target)?);
     words.put(fields.omod, half.omod as u32);
@@ -77,6 +66,33 @@ fn put_half(
     words.put(fields.write, fields.unit.mask_code(half.write));
     words.put(fields.output, fields.unit.mask_code(half.output));
     words.put(fields.target, half.target);
+    Ok(())
+}
+
+/// One source address and one argument.
+#[inline(always)]
+fn put_operand(
+    words: &mut Words<ALU_WORDS>,
+    fields: &HalfFields,
+    half: &Half,
+    index: usize,
+    target: Target,
+) -> Result<(), Error> {
+    let (register, is_constant) = fields.sources[index];
+    match half.sources[index] {
+        Address::Unused => {}
+        Address::Temp(index) => {
+            words.put_split(register, register_index(target, Resource::Temporaries, index)?)
+        }
+        Address::Const(index) => {
+            words.put_split(register, register_index(target, Resource::Constants, index)?);
+            words.put(is_constant, true);
+        }
+        Address::Literal(_) => return Err(unsupported(target, "inline constants")),
+    }
+    let ((selector, modifier), argument) = (fields.arguments[index], &half.arguments[index]);
+    words.put(selector, selector_code(fields.unit, argument).ok_or_else(|| not_native(argument, target))?);
+    words.put(modifier, modifier_code(argument));
     Ok(())
 }
 

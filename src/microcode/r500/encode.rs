@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::layout::alu::HalfFields;
 use super::layout::*;
-use crate::microcode::alu::{check, destination_code, modifier_code};
+use crate::microcode::alu::{Unit, check, destination_code, modifier_code};
 use crate::microcode::field::{Field, Words, invalid};
 use crate::microcode::registers::{US_CONFIG, US_PIXSIZE, depth_source};
 use crate::microcode::{in_instruction, register_index, within_limit};
@@ -92,20 +92,10 @@ fn put_half(
     half: &Half,
     unused_address: u32,
 ) -> Result<(), Error> {
-    for (&field, address) in fields.sources.iter().zip(half.sources) {
-        let code = match address {
-            Address::Unused => unused_address,
-            Address::Temp(index) => register_index(R500, Resource::Temporaries, index)?,
-            Address::Const(index) => alu::CONSTANT | register_index(R500, Resource::Constants, index)?,
-            Address::Literal(literal) => alu::LITERAL | u32::from(literal.code()),
-        };
-        words.put(field, code);
-    }
-    for (argument_fields, argument) in fields.arguments.iter().zip(&half.arguments) {
-        words.put(argument_fields.slot, argument.slot as u32);
-        words.put(argument_fields.swizzle, lanes_code(argument.swizzle, fields.unit.lanes()));
-        words.put(argument_fields.modifier, modifier_code(argument));
-    }
+    // Spelled out, so that every field's place is a constant.
+    put_operand(words, fields, half, 0, unused_address)?;
+    put_operand(words, fields, half, 1, unused_address)?;
+    put_operand(words, fields, half, 2, unused_address)?;
     words.put(fields.presubtract, half.presubtract as u32);
     words.put(fields.op, fields.unit.op_code(half.op, R500)?);
     words.put(fields.omod, omod_code(half)?);
@@ -117,16 +107,40 @@ fn put_half(
     Ok(())
 }
 
+/// One source address and one argument.
+#[inline(always)]
+fn put_operand(
+    words: &mut Words<WORDS>,
+    fields: &HalfFields,
+    half: &Half,
+    index: usize,
+    unused_address: u32,
+) -> Result<(), Error> {
+    let address = match half.sources[index] {
+        Address::Unused => unused_address,
+        Address::Temp(index) => register_index(R500, Resource::Temporaries, index)?,
+        Address::Const(index) => alu::CONSTANT | register_index(R500, Resource::Constants, index)?,
+        Address::Literal(literal) => alu::LITERAL | u32::from(literal.code()),
+    };
+    words.put(fields.sources[index], address);
+    let (fields, unit, argument) = (&fields.arguments[index], fields.unit, &half.arguments[index]);
+    words.put(fields.slot, argument.slot as u32);
+    words.put(fields.swizzle, lanes_code(argument.swizzle, unit));
+    words.put(fields.modifier, modifier_code(argument));
+    Ok(())
+}
+
 /// As in Mesa's code, an unread lane selects zero, and an unread argument is left clear.
 #[inline(always)]
-fn lanes_code(swizzle: Swizzle, lanes: Mask) -> u32 {
-    let (mut code, mut is_read) = (0, false);
-    for lane in Channel::ALL.into_iter().rev().filter(|&lane| lanes.contains(lane)) {
-        let lane_is_read = swizzle[lane] != Select::Unused;
-        code = code << 3 | if lane_is_read { swizzle[lane] } else { Select::Zero } as u32;
-        is_read |= lane_is_read;
-    }
-    if is_read { code } else { 0 }
+fn lanes_code(swizzle: Swizzle, unit: Unit) -> u32 {
+    let select = |lane: Channel| swizzle[lane] as u32;
+    let (code, lanes) = match unit {
+        Unit::Rgb => (select(Channel::X) | select(Channel::Y) << 3 | select(Channel::Z) << 6, 0o111),
+        Unit::Alpha => (select(Channel::W), 1),
+    };
+    // A lane that is `_` has all three bits set.
+    let unread = code & code >> 1 & code >> 2 & lanes;
+    if unread == lanes { 0 } else { code - unread * (Select::Unused as u32 - Select::Zero as u32) }
 }
 
 #[inline(always)]
