@@ -160,11 +160,12 @@ impl Op {
     #[inline]
     pub fn for_each_operand(&self, lanes: Mask, mut visit: impl FnMut(Operand)) {
         let positions = self.positions_for(lanes);
-        for arg in &self.args[..self.kind.arity()] {
-            for position in positions {
-                visit(arg[position]);
-            }
-        }
+        let args = &self.args[..self.kind.arity()];
+for position in positions {
+    for arg in args {
+        visit(arg[position]);
+    }
+}
     }
 
     /// The arguments of one lane.

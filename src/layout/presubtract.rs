@@ -188,8 +188,9 @@ impl Placer<'_> {
             let half = usize::from(order[lane] == Channel::W);
             halves[half] |= lane;
             self.places[id.lane(lane)].task += half as u32;
-            match order[lane] {
-                _ if lanes.len() == 1 => self.places[id.lane(lane)].place = Place::Floating,
+            // An earlier reader has counted on the half that it was in.
+let may_float = lanes.len() == 1 && (channel.is_none() || self.graph.uses(id.lane(lane)) == 1);
+match order[lane] { _ if may_float => self.places[id.lane(lane)].place = Place::Floating,
                 Channel::W => self.places.pin(id.lane(lane), Channel::W),
                 channel => self.places.put(id.lane(lane), register, channel),
             }

@@ -18,7 +18,7 @@ const REACH: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Candidate {
-    task: usize,
+task: u16,
     unit: Unit,
     score: i32,
     /// Whether the current stage needs it, rather than a later one.
@@ -28,12 +28,19 @@ struct Candidate {
     is_taken: bool,
 }
 
+impl Candidate {
+fn task(&self) -> usize {
+self.task.into()
+}
+}
+
 type Candidates = ArrayVec<Candidate, MAX_WINDOW>;
 
 impl Run<'_> {
     /// Emits one ALU instruction of `stage`. Fails only if a task does not fit an instruction by itself.
     pub(super) fn emit_pair(&mut self, stage: Stage) -> Option<()> {
-        let mut candidates = self.candidates(stage);
+        let mut candidates = Candidates::new();
+self.find_candidates(stage, &mut candidates);
         let state = &mut *self.state;
         let at = &Locator { graph: self.graph, places: &self.layout.places, features: self.features };
         let context = &mut Context { at, pool: &mut self.layout.pool, plan: self.plan };
@@ -41,10 +48,10 @@ impl Run<'_> {
         bundle.clear();
 
         let region = self.graph.flow.block((stage >> 16) as u16).region;
-        let is_needed_anyway = |it: &Candidate| self.graph.flow.block(nodes[it.task].block).region == region;
+        let is_needed_anyway = |it: &Candidate| self.graph.flow.block(nodes[it.task()].block).region == region;
         let hides_latency = |it: &Candidate| self.shadow.is_some() && !it.stalls && is_needed_anyway(it);
         // A scalar that nothing waits for is sure to find an idle half later.
-        let can_lead = |it: &Candidate| it.unit != Unit::Either || nodes[it.task].height > 1;
+        let can_lead = |it: &Candidate| it.unit != Unit::Either || nodes[it.task()].height > 1;
         let first = candidates
             .iter()
             .position(|it| it.is_due && !it.stalls && (self.shadow.is_none() || can_lead(it)));
@@ -53,45 +60,49 @@ impl Run<'_> {
         candidates[first].is_taken = true;
         let leader = candidates[first];
         let half = first_half(&leader, &candidates);
-        bundle.start(&nodes[leader.task], half, context).then_some(())?;
+        bundle.start(&nodes[leader.task()], half, context).then_some(())?;
 
-        let has_others = candidates.len() > 1;
+        
         let keeps_hiding = self.shadow.is_some()
             && !leader.stalls
             && candidates.iter().filter(|it| hides_latency(it)).count() > 2;
-        let mut offer = |wanted: &[Unit], place: &mut dyn FnMut(&Node) -> bool, is_once: bool| {
+        let units = candidates.iter().filter(|it| !it.is_taken).fold(0, |units, it| units | it.unit.bit());
+let mut offer = |wanted: u8, place: &mut dyn FnMut(&Node) -> bool, is_once: bool| {
+if units & wanted == 0 {
+return false;
+}
             for it in candidates.iter_mut().filter(|it| !it.is_taken && !(it.stalls && keeps_hiding)) {
-                it.is_taken = wanted.contains(&it.unit) && place(&nodes[it.task]);
+                it.is_taken = wanted & it.unit.bit() != 0 && place(&nodes[it.task()]);
                 if it.is_taken && is_once {
                     return true;
                 }
             }
             false
         };
-        if leader.unit != Unit::Both && has_others {
-            if half == ALPHA && !offer(&[Unit::Rgb], &mut |node| bundle.start(node, RGB, context), true) {
-                offer(&[Unit::Either], &mut |node| bundle.start(node, RGB, context), true);
+        if leader.unit != Unit::Both  {
+            if half == ALPHA && !offer(Unit::Rgb.bit(), &mut |node| bundle.start(node, RGB, context), true) {
+                offer(Unit::Either.bit(), &mut |node| bundle.start(node, RGB, context), true);
             }
-            offer(&[Unit::Rgb], &mut |node| bundle.join(node, context), false);
+            offer(Unit::Rgb.bit(), &mut |node| bundle.join(node, context), false);
             if bundle.is_idle(ALPHA) {
-                offer(&[Unit::Alpha, Unit::Either], &mut |node| bundle.start(node, ALPHA, context), true);
+                offer(Unit::Alpha.bit() | Unit::Either.bit(), &mut |node| bundle.start(node, ALPHA, context), true);
             }
-            offer(&[Unit::Either], &mut |node| bundle.join(node, context), false);
+            offer(Unit::Either.bit(), &mut |node| bundle.join(node, context), false);
         }
         candidates.retain(|it| it.is_taken);
         bundle.commit(context, candidates.len() == 1).then_some(())?;
         let pair = bundle.finish(&mut self.layout.places);
 
         let lines =
-            core::array::from_fn(|at| candidates.get(at).map_or(0, |it| self.graph[nodes[it.task].op].line));
-        self.latest = candidates.iter().map(|it| it.task as u32).collect();
+            core::array::from_fn(|at| candidates.get(at).map_or(0, |it| self.graph[nodes[it.task()].op].line));
+        self.latest = candidates.iter().map(|it| it.task.into()).collect();
         for it in &candidates {
-            let node = &mut state.tasks.nodes[it.task];
+            let node = &mut state.tasks.nodes[it.task()];
             let lane = node.lanes.first().and_then(|lane| self.layout.places.channel(node.op.lane(lane)));
             if node.unit == Unit::Either && lane != Some(Channel::W) {
                 node.weight.reverse();
             }
-            state.progress.issue(&state.tasks, it.task, 0);
+            state.progress.issue(&state.tasks, it.task(), 0);
         }
         self.shadow = self.shadow.filter(|_| !candidates.iter().any(|it| it.stalls));
         self.push(PairedInstruction::Alu(pair), lines);
@@ -99,12 +110,11 @@ impl Run<'_> {
     }
 
     /// The ready ALU tasks nearest the front that may run now, best first.
-    fn candidates(&mut self, stage: Stage) -> Candidates {
+    fn find_candidates(&mut self, stage: Stage, candidates: &mut Candidates) {
         self.shadow = self.shadow.filter(|&start| self.code.instructions.len() - start < LOOKUP_LATENCY);
         let (progress, tasks, strategy) = (&self.state.progress, &self.state.tasks, &self.plan.strategy);
         let last_block = self.graph.flow.region_of((stage >> 16) as u16).last;
 
-        let mut candidates = Candidates::new();
         for task in progress.ready(REACH) {
             let (node, state) = (&tasks.nodes[task], &progress.states[task]);
             if node.block > last_block || candidates.len() == strategy.window {
@@ -130,10 +140,14 @@ impl Run<'_> {
                     (mix([strategy.jitter, task as u32, 1]) >> 16) as i32 % (3 * strategy.height_weight + 1);
             }
             let stalls = self.shadow.is_some() && state.lookups == self.lookup_blocks;
-            let at = candidates.iter().position(|other| other.score < score).unwrap_or(candidates.len());
-            candidates.insert(at, Candidate { task, unit, score, is_due, stalls, is_taken: false });
-        }
-        candidates
+            candidates.push(Candidate { task: task as u16, unit, score, is_due, stalls, is_taken: false });
+for at in (1..candidates.len()).rev() {
+    if candidates[at - 1].score >= score {
+        break;
+    }
+    candidates.swap(at - 1, at);
+}
+}
     }
 
     /// Whether `node` has a presubtract of what the previous instruction wrote.
