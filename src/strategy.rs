@@ -1,6 +1,9 @@
 //! The choices that heuristics make, gathered so that a program can be tried again with other ones.
 
+use bitvec::array::BitArray;
+
 use crate::Target;
+use crate::graph::{OpId, mix};
 
 /// What one attempt at a program is to do.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +15,12 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether this decision about `op` is to go the other way.
+    #[inline]
+    pub fn flips(&self, choice: Choice, op: OpId) -> bool {
+        self.strategy.flips.contains(choice, op)
+    }
+
     /// The fewest terms that one instruction can sum. Two need `D2A`, or a swizzle that mixes in a zero.
     pub fn shortest_dot(&self) -> usize {
         if self.proven_only && !self.target.features().any_swizzle { 3 } else { 2 }
@@ -39,7 +48,7 @@ pub struct Strategy {
 
     /// The most reads of a vector sum, and of a scalar one, that becomes a presubtract.
     pub presubtract_reads: [u32; 2],
-    /// Try every order of an op's lanes, not just the likely ones.
+    /// Try more orders of an op's lanes than the likely ones.
     pub all_lane_orders: bool,
     /// Store no constant twice if that can be avoided.
     pub frugal_constants: bool,
@@ -57,8 +66,51 @@ pub struct Strategy {
     pub pressure_weight: i32,
     /// The channels by which the scheduler may exceed that at no cost.
     pub pressure_slack: i32,
-    /// Seeds a jitter of the scheduler's priorities, unless it is 0.
-    pub jitter: u32,
+
+    /// The single decisions that go against their heuristic.
+    pub flips: Flips,
+}
+
+/// A kind of decision that is made afresh for each op.
+#[derive(Clone, Copy)]
+pub enum Choice {
+    Reassociate,
+    Vectorise,
+    Presubtract,
+    LaneOrder,
+    Split,
+    Unit,
+    Hurry,
+    Delay,
+}
+
+/// A set of decisions, each hashed to a bit. It lets a search change one thing at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flips {
+    bits: BitArray<[u32; 16]>,
+    /// How many bits are in use. With none, nothing is flipped.
+    size: u32,
+}
+
+impl Flips {
+    pub const NONE: Self = Self { bits: BitArray::ZERO, size: 0 };
+
+    /// An empty set with about a bit for each decision in a program of `instructions` instructions.
+    pub fn sized_for(instructions: usize) -> Self {
+        Self { size: (8 * instructions).clamp(1, Self::NONE.bits.len()) as u32, ..Self::NONE }
+    }
+
+    pub fn toggle(&mut self, random: u32) {
+        if let Some(bit) = random.checked_rem(self.size) {
+            let held = self.bits[bit as usize];
+            self.bits.set(bit as usize, !held);
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, choice: Choice, op: OpId) -> bool {
+        self.size != 0 && self.bits[((mix([choice as u32, op.index() as u32, 1]) >> 8) % self.size) as usize]
+    }
 }
 
 impl Strategy {
@@ -89,6 +141,6 @@ impl Strategy {
         order_weight: 1,
         pressure_weight: 32,
         pressure_slack: 0,
-        jitter: 0,
+        flips: Flips::NONE,
     };
 }

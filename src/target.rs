@@ -77,6 +77,7 @@ impl Target {
     }
 
     /// How much of `resource` the chip has, or `None` if it does not count that.
+    #[inline]
     pub fn limit(self, resource: Resource) -> Option<usize> {
         let [r300, r400, r500] = match resource {
             Resource::AluInstructions => [Some(64), Some(512), None],

@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 
 use crate::graph::{Graph, Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::{Channel, Mask};
-use crate::strategy::Plan;
+use crate::strategy::{Choice, Plan};
 
 /// Each rewrite swallows an op or moves a factor outwards, so few apply in a row.
 const MAX_REWRITES: usize = 6;
@@ -34,6 +34,8 @@ struct Rewriter<'a> {
     graph: &'a mut Graph,
     plan: &'a Plan,
     dot_reads: &'a mut Vec<u32>,
+    /// Whether the op at hand is to be re-associated against the heuristics.
+    is_contrary: bool,
 }
 
 impl Combiner {
@@ -45,7 +47,7 @@ impl Combiner {
         for op in self.order.iter().map(|&id| &graph[id]).filter(|op| op.kind == Kind::Dot) {
             op.for_each_operand(op.lanes, |operand| self.dot_reads[operand.op().index()] += 1);
         }
-        let mut rewriter = Rewriter { graph, plan, dot_reads: &mut self.dot_reads };
+        let mut rewriter = Rewriter { graph, plan, dot_reads: &mut self.dot_reads, is_contrary: false };
         for &id in &self.order {
             rewriter.improve(id);
         }
@@ -59,7 +61,8 @@ impl Rewriter<'_> {
         if self.graph[id].lanes.is_empty() {
             return;
         }
-        if self.plan.strategy.vectorise {
+        self.is_contrary = self.plan.flips(Choice::Reassociate, id);
+        if self.plan.strategy.vectorise != self.plan.flips(Choice::Vectorise, id) {
             self.vectorise_args(id);
         }
         for _ in 0..MAX_REWRITES {
@@ -85,7 +88,10 @@ impl Rewriter<'_> {
         if op.is_sum() && !op.is_product() {
             return self.fuse_sum(op);
         }
-        self.absorb_scale(op).or_else(|| self.share_factor(op)).or_else(|| self.move_scalar_outwards(op))
+        self.absorb_scale(op)
+            .or_else(|| self.share_factor(op))
+            .or_else(|| self.move_scalar_outwards(op))
+            .or_else(|| self.square_scalar_apart(op))
     }
 
     fn replace(&mut self, id: OpId, new: Op) {

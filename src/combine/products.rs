@@ -3,6 +3,7 @@
 use super::Rewriter;
 use crate::graph::{Kind, Op, Operand, Sink, Vector};
 use crate::program::Mask;
+use crate::strategy::Choice;
 
 impl Rewriter<'_> {
     /// `(v * s) * t` as `v * (s * t)`, and `(v * s) * w` as `(v * w) * s`, so that it can meet the next scalar.
@@ -16,7 +17,9 @@ impl Rewriter<'_> {
             let other = op.args[1 - side];
             let (inner, outer) = match other.broadcast(lanes) {
                 Some(_) => ([scalar, other], vector),
-                None if scalar[lanes.first()?].op().index() > other[lanes.first()?].op().index() => {
+                None if (scalar[lanes.first()?].op().index() > other[lanes.first()?].op().index())
+                    != self.is_contrary =>
+                {
                     ([vector, other], scalar)
                 }
                 None => return None,
@@ -24,6 +27,20 @@ impl Rewriter<'_> {
             let product = self.product(op, lanes, inner);
             Some(Op { args: [outer, product, op.args[2]], ..*op })
         })
+    }
+
+    /// `(v * s) * (v * s)` as `(v * v) * (s * s)`, whose scalar can then move on outwards.
+    pub(super) fn square_scalar_apart(&mut self, op: &Op) -> Option<Op> {
+        let (lanes, [root, other, addend]) = (op.lanes, op.args);
+        if lanes.len() < 2 || !root.equals(&other, lanes) || !self.plan.strategy.reassociate {
+            return None;
+        }
+        let is_own = root.all(lanes, |it| self.graph.uses(it.value()) == 2);
+        let inner =
+            self.behind(op, &root, lanes).filter(|it| is_own && !it.has_output_modifier() && !it.precise)?;
+        let (vector, scalar) = scaled_vector(&inner)?;
+        let args = [self.product(op, lanes, [vector; 2]), self.product(op, lanes, [scalar; 2]), addend];
+        Some(Op { args, ..*op })
     }
 
     /// `dot(v * s, w)` as `dot(v, w) * s`. The dot product then need not wait for `s` either.
@@ -65,8 +82,10 @@ impl Rewriter<'_> {
             return None;
         }
         let reads: u32 = source.lanes.iter().map(|lane| self.graph.uses(id.lane(lane))).sum();
-        let most = self.plan.strategy.dots_per_scaling * dot.positions.len() as u32;
-        if self.dot_reads.get(id.index()) != Some(&reads) || reads > most {
+        let usual = self.plan.strategy.dots_per_scaling * dot.positions.len() as u32;
+        // The choice goes by the vector, since it pays only if all of its dot products make the same one.
+        let is_few = (reads <= usual) != self.plan.flips(Choice::Reassociate, id);
+        if self.dot_reads.get(id.index()) != Some(&reads) || !is_few {
             return None;
         }
         scaled_vector(&self.behind(dot, &dot.args[side], dot.positions)?)

@@ -9,7 +9,7 @@ impl Rewriter<'_> {
         let mut sides = [(0, 2), (2, 0)];
         // Fusing the later product leaves the earlier one time to be ready.
         let first = sum.lanes.first()?;
-        if sum.args[0][first].op().index() < sum.args[2][first].op().index() {
+        if (sum.args[0][first].op().index() < sum.args[2][first].op().index()) != self.is_contrary {
             sides.reverse();
         }
         let fused = sides.into_iter().find_map(|(side, other)| {
@@ -27,7 +27,7 @@ impl Rewriter<'_> {
     fn extend_dot(&mut self, sum: &Op, side: usize, addend: Vector) -> Option<Op> {
         let lane = sum.lanes.first().filter(|_| sum.lanes.len() == 1)?;
         let source = &self.graph[sum.args[side][lane].op()];
-        let room = if self.plan.strategy.widen_dots { 4 } else { 3 };
+        let room = if self.plan.strategy.widen_dots != self.is_contrary { 4 } else { 3 };
         if source.kind != Kind::Dot
             || source.positions.len() >= room
             || source.has_output_modifier()

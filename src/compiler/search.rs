@@ -6,7 +6,7 @@ use super::needs::Needs;
 use super::pipeline::{Job, Pipeline};
 use crate::graph::mix;
 use crate::schedule::MAX_WINDOW;
-use crate::strategy::Strategy;
+use crate::strategy::{Flips, Strategy};
 use crate::{Effort, Error, Resource, Stats};
 
 /// How good an attempt is. Lower is better, in the order in which goals give way.
@@ -17,6 +17,7 @@ struct Cost {
     instructions: usize,
     temporaries: usize,
     constants: usize,
+    rgb: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -58,66 +59,73 @@ pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), 
 }
 
 fn cost(pipeline: &Pipeline, needs: Needs, job: Job<'_>) -> Cost {
-    let Stats { cycles, instructions, temporaries, constants, .. } = Stats::of_paired(&pipeline.code);
-    Cost { excess: needs.excess(job.options.target), cycles, instructions, temporaries, constants }
+    let Stats { cycles, instructions, temporaries, constants, rgb, .. } = Stats::of_paired(&pipeline.code);
+    Cost { excess: needs.excess(job.options.target), cycles, instructions, temporaries, constants, rgb }
 }
 
 impl Search<'_> {
-    /// Keeps `strategy` if it is no worse than the best so far. Taking ties lets the search drift.
-    fn attempt(&mut self, strategy: Strategy) {
-        if strategy == self.best.strategy {
-            return;
-        }
+    /// Compiles under `strategy`, and keeps the attempt if it is the best so far.
+    fn attempt(&mut self, strategy: Strategy) -> Option<Cost> {
         self.latest = None;
-        let Ok(needs) = self.pipeline.run(self.job, strategy, None) else { return };
+        let needs = self.pipeline.run(self.job, strategy, None).ok()?;
         self.latest = Some(strategy);
         let cost = cost(self.pipeline, needs, self.job);
-        log::debug!("{cost:?} under {strategy:?}");
+        log::trace!("{cost:?} under {strategy:?}");
         if cost <= self.best.cost && cost.instructions <= self.most_instructions {
             self.best = Attempt { strategy, needs, cost };
         }
+        Some(cost)
     }
 
-    /// Tries the remedies for each resource that is short, unless no strategy could close the gap.
+    /// Whether a need is so far past its limit that no strategy could close the gap.
+    fn is_hopeless(&self) -> bool {
+        self.best.needs.misses(self.job.options.target).any(|(resource, need, limit)| match resource {
+            Resource::TextureInstructions => true,
+            Resource::AluInstructions => 4 * need > 5 * limit,
+            Resource::Instructions | Resource::Constants => need > 2 * limit,
+            Resource::Indirections => need > limit + 1,
+            _ => false,
+        })
+    }
+
+    /// Tries the remedies for each resource that is short, for as long as it is.
     fn fit(&mut self) {
-        let target = self.job.options.target;
         for &resource in Resource::ALL {
             for remedy in remedies(resource) {
-                let is_hopeless = |(resource, need, limit)| match resource {
-                    Resource::TextureInstructions => true,
-                    Resource::AluInstructions => 4 * need > 5 * limit,
-                    Resource::Instructions | Resource::Constants => need > 2 * limit,
-                    Resource::Indirections => need > limit + 1,
-                    _ => false,
-                };
-                let needs = self.best.needs;
-                if needs.misses(target).any(is_hopeless) {
-                    return;
-                }
-                if needs.misses(target).any(|miss| miss.0 == resource) {
-                    let mut strategy = self.best.strategy;
-                    remedy(&mut strategy);
+                let is_short = self.best.needs.misses(self.job.options.target).any(|miss| miss.0 == resource);
+                let mut strategy = self.best.strategy;
+                remedy(&mut strategy);
+                if is_short && !self.is_hopeless() && strategy != self.best.strategy {
                     self.attempt(strategy);
                 }
             }
         }
     }
 
-    /// Changes a few settings of the best strategy at a time, by a fixed pseudo-random sequence.
+    /// Climbs from the best strategy by small changes, taken from a fixed pseudo-random sequence. A change
+    /// that costs no cycle, instruction or RGB operation is kept, which lets the search cross flat ground.
     fn explore(&mut self) {
-        const MOST_ATTEMPTS: usize = 1500;
-        const MOST_INSTRUCTIONS_COMPILED: usize = 300_000;
+        const MOST_ATTEMPTS: usize = 4000;
+        const MOST_INSTRUCTIONS_COMPILED: usize = 200_000;
         if self.best.cost.excess == 0 {
             self.most_instructions = self.best.cost.instructions;
         }
-        let size = self.job.program.instructions.len().max(self.best.cost.instructions).max(1);
-        let attempts = (MOST_INSTRUCTIONS_COMPILED / size).min(MOST_ATTEMPTS).min(40 * size);
-        for attempt in 0..attempts as u32 {
-            let mut strategy = self.best.strategy;
-            for change in 0..1 + attempt % 3 {
-                mutate(&mut strategy, mix([attempt, change, 0x5eed]) >> 8);
+        let size = self.best.cost.instructions.max(1);
+        let work = self.job.program.instructions.len().max(size);
+        let attempts = (MOST_INSTRUCTIONS_COMPILED / work).min(MOST_ATTEMPTS).min(8 * size * size) as u32;
+        let height = |cost: Cost| (cost.excess, cost.cycles + cost.instructions, cost.rgb);
+        let mut current = (Strategy { flips: Flips::sized_for(size), ..self.best.strategy }, self.best.cost);
+        for attempt in 0..if self.is_hopeless() { 0 } else { attempts } {
+            let mut strategy = current.0;
+            for change in 0..1 + attempt % 2 {
+                let random = mix([attempt, change, 0x5eed]) >> 8;
+                // The settings of the whole program come first, since each is worth more than a flip.
+                let is_setting = attempt < attempts / 8 || attempt % 8 == 0;
+                if is_setting { mutate(&mut strategy, random) } else { strategy.flips.toggle(random) }
             }
-            self.attempt(strategy);
+            if let Some(cost) = self.attempt(strategy).filter(|&cost| height(cost) <= height(current.1)) {
+                current = (strategy, cost);
+            }
         }
     }
 }
@@ -147,8 +155,6 @@ fn remedies(resource: Resource) -> &'static [fn(&mut Strategy)] {
             |it| it.widen_dots = true,
             |it| it.reassociate = false,
             |it| it.order_weight = 8,
-            |it| it.jitter = 1,
-            |it| it.jitter = 2,
             |it| it.flatten_all = true,
         ],
         _ => &[],
@@ -157,7 +163,7 @@ fn remedies(resource: Resource) -> &'static [fn(&mut Strategy)] {
 
 /// Changes the setting that `random` picks. Those that could slow a real card down are left alone.
 fn mutate(strategy: &mut Strategy, random: u32) {
-    let (setting, random) = (random % 20, random / 20);
+    let (setting, random) = (random % 15, random / 15);
     let pick = |choices: &[i32]| choices[random as usize % choices.len()];
     match setting {
         0 => strategy.reassociate ^= true,
@@ -174,7 +180,6 @@ fn mutate(strategy: &mut Strategy, random: u32) {
         11 => strategy.pressure_weight = pick(&[0, 8, 32, 128]),
         12 => strategy.pressure_slack = pick(&[-6, -3, 0, 3, 6, 12]),
         13 => strategy.flatten_up_to = pick(&[0, 2, 4, 8]) as u32,
-        14 => strategy.frugal_constants ^= true,
-        _ => strategy.jitter = random,
+        _ => strategy.frugal_constants ^= true,
     }
 }

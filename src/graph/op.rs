@@ -161,11 +161,11 @@ impl Op {
     pub fn for_each_operand(&self, lanes: Mask, mut visit: impl FnMut(Operand)) {
         let positions = self.positions_for(lanes);
         let args = &self.args[..self.kind.arity()];
-for position in positions {
-    for arg in args {
-        visit(arg[position]);
-    }
-}
+        for position in positions {
+            for arg in args {
+                visit(arg[position]);
+            }
+        }
     }
 
     /// The arguments of one lane.

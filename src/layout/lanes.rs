@@ -7,6 +7,7 @@ use super::{Place, Placer, Role};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::Channel::{self, W, X, Y, Z};
 use crate::program::Mask;
+use crate::strategy::Choice;
 
 /// For each of an op's lanes, the ALU lane that it goes to. No two share one.
 type Order = [Channel; 4];
@@ -71,7 +72,7 @@ impl Placer<'_> {
     }
 
     fn place_vector(&mut self, id: OpId, lanes: Mask) {
-        if self.place_as_it_stands(id, lanes) {
+        if !self.plan.flips(Choice::LaneOrder, id) && self.place_as_it_stands(id, lanes) {
             return;
         }
         self.even_out_signs(id, lanes);
@@ -92,7 +93,9 @@ impl Placer<'_> {
         let mut parts = ArrayVec::from_iter([rgb]);
         if cost >= RGB_OP {
             let native = self.native_parts(&op, &order, rgb);
-            if RGB_OP * (native.len() as u32 - 1) < cost + u32::from(!self.is_read_again(&op, rgb)) {
+            let is_cheaper =
+                RGB_OP * (native.len() as u32 - 1) < cost + u32::from(!self.is_read_again(&op, rgb));
+            if is_cheaper != self.plan.flips(Choice::Split, id) {
                 parts = native;
             }
         }
@@ -280,13 +283,16 @@ impl Placer<'_> {
         let wish = |lane| self.places[id.lane(lane)].wish.filter(|_| is_lanewise);
         let mut best = (Channel::ALL, IMPOSSIBLE, IMPOSSIBLE);
         let mut tried = ArrayVec::<Order, 32>::new();
+        // A flip bars the first order, which is the natural one.
+        let mut is_barred = self.plan.flips(Choice::LaneOrder, id);
         let mut consider = |order: Order| {
             let in_alpha = lanes.len() < 4 && lanes.iter().any(|lane| order[lane] == Channel::W);
             let unwished = lanes.iter().any(|lane| wish(lane).is_some_and(|wish| wish != order[lane]));
             let is_mirrored = !self.features.any_swizzle && is_lanewise && is_mirrored(&order, lanes);
             let penalty = UNWISHED * u32::from(unwished)
                 + (ALPHA_OP + 1) * u32::from(in_alpha)
-                + MIRRORED * u32::from(is_mirrored);
+                + MIRRORED * u32::from(is_mirrored)
+                + 2 * RGB_OP * u32::from(core::mem::take(&mut is_barred));
             if penalty < best.2 && !tried.contains(&order) && tried.try_push(order).is_ok() {
                 let cost = self.order_cost(op, &order, lanes, best.2 - penalty);
                 if cost + penalty < best.2 {

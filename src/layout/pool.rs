@@ -122,11 +122,13 @@ impl Pool {
                 }
             };
             // In an empty half every order does as well as the first.
-let is_empty = held.lanes_of(Operand::UNDEFINED) & room == room;
-match orders {
-    [] => consider(None),
-    _ => orders[..if is_empty { 1 } else { orders.len() }].iter().for_each(|order| consider(Some(order))),
-}
+            let is_empty = held.lanes_of(Operand::UNDEFINED) & room == room;
+            match orders {
+                [] => consider(None),
+                _ => orders[..if is_empty { 1 } else { orders.len() }]
+                    .iter()
+                    .for_each(|order| consider(Some(order))),
+            }
             if best.0 == 0 {
                 break;
             }

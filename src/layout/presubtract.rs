@@ -7,6 +7,7 @@ use super::{Place, Placer, Reader, Role, Sources, Task};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::paired::Argument;
 use crate::program::{Channel, Mask, Presubtract};
+use crate::strategy::Choice;
 
 /// A sum in the hardware's terms.
 struct Form {
@@ -28,6 +29,7 @@ impl Placer<'_> {
         let may_fit =
             op.is_sum() || op.args[2].lanes_where(|it| it.unsigned() == Operand::ONE).intersects(lanes);
         if !may_fit
+            || self.plan.flips(Choice::Presubtract, id)
             || op.sink != Sink::Free
             || op.has_output_modifier()
             || op.is_product()
@@ -189,8 +191,9 @@ impl Placer<'_> {
             halves[half] |= lane;
             self.places[id.lane(lane)].task += half as u32;
             // An earlier reader has counted on the half that it was in.
-let may_float = lanes.len() == 1 && (channel.is_none() || self.graph.uses(id.lane(lane)) == 1);
-match order[lane] { _ if may_float => self.places[id.lane(lane)].place = Place::Floating,
+            let may_float = lanes.len() == 1 && (channel.is_none() || self.graph.uses(id.lane(lane)) == 1);
+            match order[lane] {
+                _ if may_float => self.places[id.lane(lane)].place = Place::Floating,
                 Channel::W => self.places.pin(id.lane(lane), Channel::W),
                 channel => self.places.put(id.lane(lane), register, channel),
             }

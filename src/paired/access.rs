@@ -33,11 +33,6 @@ impl AluOp {
 }
 
 impl Pair {
-    /// The half that holds the addresses for `channel`.
-    pub(crate) fn half(&self, channel: Channel) -> &Half {
-        if channel == Channel::W { &self.alpha } else { &self.rgb }
-    }
-
     /// Whether any argument names `srcp`, read or not.
     #[inline]
     pub(crate) fn reads_presubtract(&self) -> bool {

@@ -18,7 +18,7 @@ pub use flow::{Counters, Flow, FlowOp};
 #[cfg(feature = "serde")]
 pub(crate) use listing::Assembler;
 pub(crate) use listing::Listing;
-pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle, native_swizzle_index};
+pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle_index};
 
 use crate::list::List;
 use crate::program::{Channel, Mask, StateConstant};

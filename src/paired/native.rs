@@ -44,18 +44,15 @@ pub(crate) fn native_swizzle_index(swizzle: Swizzle, slot: Slot) -> Option<usize
     (choices != 0).then(|| choices.trailing_zeros() as usize)
 }
 
-/// What the chip reads for `swizzle` of `slot`, with `_` in position `w`, or `None` if it cannot.
-#[inline]
-pub(crate) fn native_swizzle(swizzle: Swizzle, slot: Slot) -> Option<Swizzle> {
-    let [x, y, z] = NATIVE_SWIZZLES[native_swizzle_index(swizzle, slot)?];
-    Some(Swizzle::new([x, y, z, Unused]))
-}
-
 #[cfg(test)]
 mod tests {
     use pretty_assertions::assert_eq;
 
     use super::*;
+
+    fn native_swizzle(swizzle: Swizzle, slot: Slot) -> Option<Swizzle> {
+        native_swizzle_index(swizzle, slot).map(|index| NATIVE_SWIZZLES[index]).map(|[x, y, z]| rgb(x, y, z))
+    }
 
     fn rgb(x: Select, y: Select, z: Select) -> Swizzle {
         Swizzle::new([x, y, z, Unused])

@@ -5,11 +5,12 @@ use arrayvec::ArrayVec;
 use super::Run;
 use super::bundle::Context;
 use super::tasks::{Node, Stage, Unit};
-use crate::graph::mix;
+
 use crate::layout::{ALPHA, Locator, Place, RGB};
 use crate::paired::PairedInstruction;
 use crate::program::Channel;
 use crate::stats::LOOKUP_LATENCY;
+use crate::strategy::Choice;
 
 pub const MAX_WINDOW: usize = 32;
 
@@ -18,7 +19,7 @@ const REACH: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Candidate {
-task: u16,
+    task: u16,
     unit: Unit,
     score: i32,
     /// Whether the current stage needs it, rather than a later one.
@@ -29,9 +30,9 @@ task: u16,
 }
 
 impl Candidate {
-fn task(&self) -> usize {
-self.task.into()
-}
+    fn task(&self) -> usize {
+        self.task.into()
+    }
 }
 
 type Candidates = ArrayVec<Candidate, MAX_WINDOW>;
@@ -40,7 +41,7 @@ impl Run<'_> {
     /// Emits one ALU instruction of `stage`. Fails only if a task does not fit an instruction by itself.
     pub(super) fn emit_pair(&mut self, stage: Stage) -> Option<()> {
         let mut candidates = Candidates::new();
-self.find_candidates(stage, &mut candidates);
+        self.find_candidates(stage, &mut candidates);
         let state = &mut *self.state;
         let at = &Locator { graph: self.graph, places: &self.layout.places, features: self.features };
         let context = &mut Context { at, pool: &mut self.layout.pool, plan: self.plan };
@@ -48,7 +49,8 @@ self.find_candidates(stage, &mut candidates);
         bundle.clear();
 
         let region = self.graph.flow.block((stage >> 16) as u16).region;
-        let is_needed_anyway = |it: &Candidate| self.graph.flow.block(nodes[it.task()].block).region == region;
+        let is_needed_anyway =
+            |it: &Candidate| self.graph.flow.block(nodes[it.task()].block).region == region;
         let hides_latency = |it: &Candidate| self.shadow.is_some() && !it.stalls && is_needed_anyway(it);
         // A scalar that nothing waits for is sure to find an idle half later.
         let can_lead = |it: &Candidate| it.unit != Unit::Either || nodes[it.task()].height > 1;
@@ -59,18 +61,19 @@ self.find_candidates(stage, &mut candidates);
         let first = first.or_else(|| candidates.iter().position(|it| it.is_due))?;
         candidates[first].is_taken = true;
         let leader = candidates[first];
-        let half = first_half(&leader, &candidates);
+        let is_flipped =
+            leader.unit == Unit::Either && self.plan.flips(Choice::Unit, nodes[leader.task()].op);
+        let half = first_half(&leader, &candidates) ^ usize::from(is_flipped);
         bundle.start(&nodes[leader.task()], half, context).then_some(())?;
 
-        
         let keeps_hiding = self.shadow.is_some()
             && !leader.stalls
             && candidates.iter().filter(|it| hides_latency(it)).count() > 2;
         let units = candidates.iter().filter(|it| !it.is_taken).fold(0, |units, it| units | it.unit.bit());
-let mut offer = |wanted: u8, place: &mut dyn FnMut(&Node) -> bool, is_once: bool| {
-if units & wanted == 0 {
-return false;
-}
+        let mut offer = |wanted: u8, place: &mut dyn FnMut(&Node) -> bool, is_once: bool| {
+            if units & wanted == 0 {
+                return false;
+            }
             for it in candidates.iter_mut().filter(|it| !it.is_taken && !(it.stalls && keeps_hiding)) {
                 it.is_taken = wanted & it.unit.bit() != 0 && place(&nodes[it.task()]);
                 if it.is_taken && is_once {
@@ -79,13 +82,17 @@ return false;
             }
             false
         };
-        if leader.unit != Unit::Both  {
+        if leader.unit != Unit::Both {
             if half == ALPHA && !offer(Unit::Rgb.bit(), &mut |node| bundle.start(node, RGB, context), true) {
                 offer(Unit::Either.bit(), &mut |node| bundle.start(node, RGB, context), true);
             }
             offer(Unit::Rgb.bit(), &mut |node| bundle.join(node, context), false);
             if bundle.is_idle(ALPHA) {
-                offer(Unit::Alpha.bit() | Unit::Either.bit(), &mut |node| bundle.start(node, ALPHA, context), true);
+                offer(
+                    Unit::Alpha.bit() | Unit::Either.bit(),
+                    &mut |node| bundle.start(node, ALPHA, context),
+                    true,
+                );
             }
             offer(Unit::Either.bit(), &mut |node| bundle.join(node, context), false);
         }
@@ -93,8 +100,9 @@ return false;
         bundle.commit(context, candidates.len() == 1).then_some(())?;
         let pair = bundle.finish(&mut self.layout.places);
 
-        let lines =
-            core::array::from_fn(|at| candidates.get(at).map_or(0, |it| self.graph[nodes[it.task()].op].line));
+        let lines = core::array::from_fn(|at| {
+            candidates.get(at).map_or(0, |it| self.graph[nodes[it.task()].op].line)
+        });
         self.latest = candidates.iter().map(|it| it.task.into()).collect();
         for it in &candidates {
             let node = &mut state.tasks.nodes[it.task()];
@@ -135,19 +143,17 @@ return false;
             let mut score = strategy.height_weight * node.height - strategy.order_weight * distance;
             score -= strategy.pressure_weight * excess + if is_due { 0 } else { 1 << 24 };
             score -= strategy.height_weight * i32::from(self.needs_nop(node));
-            if strategy.jitter != 0 {
-                score +=
-                    (mix([strategy.jitter, task as u32, 1]) >> 16) as i32 % (3 * strategy.height_weight + 1);
-            }
+            let nudge = |choice| 3 * strategy.height_weight * i32::from(self.plan.flips(choice, node.op));
+            score += nudge(Choice::Hurry) - nudge(Choice::Delay);
             let stalls = self.shadow.is_some() && state.lookups == self.lookup_blocks;
             candidates.push(Candidate { task: task as u16, unit, score, is_due, stalls, is_taken: false });
-for at in (1..candidates.len()).rev() {
-    if candidates[at - 1].score >= score {
-        break;
-    }
-    candidates.swap(at - 1, at);
-}
-}
+            for at in (1..candidates.len()).rev() {
+                if candidates[at - 1].score >= score {
+                    break;
+                }
+                candidates.swap(at - 1, at);
+            }
+        }
     }
 
     /// Whether `node` has a presubtract of what the previous instruction wrote.

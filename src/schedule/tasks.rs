@@ -25,10 +25,10 @@ pub enum Unit {
 }
 
 impl Unit {
-/// For sets of units.
-pub fn bit(self) -> u8 {
-1 << self as u8
-}
+    /// For sets of units.
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
 }
 
 /// A count for the RGB file and one for the alpha file.
@@ -122,12 +122,13 @@ impl TaskGraph {
                 }
             };
             let positions = if task.lanes.is_empty() { Mask::NONE } else { op.positions_for(task.lanes) };
-            for arg in
-                op.args[..op.kind.arity()].iter().filter(|arg| !arg.are_constants(positions))
-            {
-                
-let distinct = if arg.broadcast(positions).is_some() { positions.first().map_or(positions, Mask::from) } else { positions };
-for info in distinct.iter().map(|position| &places[arg[position].value()]) {
+            for arg in op.args[..op.kind.arity()].iter().filter(|arg| !arg.are_constants(positions)) {
+                let distinct = if arg.broadcast(positions).is_some() {
+                    positions.first().map_or(positions, Mask::from)
+                } else {
+                    positions
+                };
+                for info in distinct.iter().map(|position| &places[arg[position].value()]) {
                     let mut sources = [info.task, 0];
                     if let Place::Presubtract { sources: values, .. } = info.place {
                         (sources, reads_presubtract) = (values.map(|value| places[value].task), true);
