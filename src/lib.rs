@@ -46,7 +46,7 @@ mod strategy;
 mod target;
 pub mod verify;
 
-pub use compiler::{Compiler, Effort, Options, Pass, Snapshot, compile};
+pub use compiler::{Compiler, Effort, Explanation, Options, Pass, Snapshot, compile};
 pub use error::{Error, ErrorKind, Span};
 pub use paired::PairedProgram;
 pub use program::Program;

@@ -1,11 +1,13 @@
 //! The compiler: options in, the passes in order, a shader out.
 
+mod explain;
 mod needs;
 mod options;
 mod pass;
 mod pipeline;
 mod search;
 
+pub use self::explain::Explanation;
 pub use self::options::{Effort, Options};
 pub use self::pass::{Pass, Snapshot};
 use self::pipeline::{Job, Observer, Pipeline};

@@ -8,7 +8,7 @@ use std::{panic, thread};
 
 use clap::ValueEnum;
 use indicatif::ProgressBar;
-use r300c::{Compiler, Effort, Options, Pass, Shader, Target};
+use r300c::{Compiler, Effort, ErrorKind, Options, Pass, Shader, Target};
 
 use crate::diagnostic::{Refusal, label};
 use crate::source::{Source, SourceArgs, StateArgs};
@@ -90,13 +90,17 @@ impl CompilerArgs {
     }
 
     /// Reads and compiles one file. Its warnings, dumps and refusal are added to `messages`.
+    ///
+    /// Unless it `explains_refusal`, a refusal for size says only how to learn more, which keeps a batch readable.
     pub fn compile(
         &self,
         compiler: &mut Compiler,
         options: &Options,
         path: &Path,
+        explains_refusal: bool,
         messages: &mut String,
     ) -> Result<Compiled, Refusal> {
+        let mut advice = String::new();
         let outcome = self.source.load(path).and_then(|source| {
             *messages += &source.warnings();
             let shader = if self.dump_after.is_empty() {
@@ -108,9 +112,17 @@ impl CompilerArgs {
                     }
                 })
             };
+            if shader.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Limit { .. })) {
+                advice = match explains_refusal {
+                    true => {
+                        compiler.explain(&source.program, options).map_or(String::new(), |it| it.to_string())
+                    }
+                    false => "note: compile this file by itself to see what takes the room\n".into(),
+                };
+            }
             Ok(Compiled { shader: shader.map_err(|error| source.refusal(&error))?, source })
         });
-        outcome.inspect_err(|refusal| *messages += refusal.rendered())
+        outcome.inspect_err(|refusal| messages.extend([refusal.rendered(), &advice]))
     }
 }
 

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let threads = if args.time { 1 } else { batch::every_core() };
     let results = batch::map(&paths, threads, |compiler, path| {
         let mut messages = String::new();
-        let record = args.record(compiler, &options, path, &mut messages);
+        let record = args.record(compiler, &options, path, paths.len() == 1, &mut messages);
         (messages, args.output.render(&record))
     });
 
@@ -62,10 +62,11 @@ impl Args {
         compiler: &mut Compiler,
         options: &Options,
         path: &Path,
+        explains_refusal: bool,
         messages: &mut String,
     ) -> Record {
         let name = path.to_string_lossy();
-        match self.compiler.compile(compiler, options, path, messages) {
+        match self.compiler.compile(compiler, options, path, explains_refusal, messages) {
             Ok(Compiled { source, shader }) if self.time => {
                 Record::compiled(name, shader).with_nanoseconds(best_time(compiler, &source.program, options))
             }

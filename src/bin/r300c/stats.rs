@@ -16,6 +16,7 @@ use crate::{diagnostic, files, source};
 #[command(after_help = "\
 Examples:
   r300c stats --target r500 data
+  r300c stats --target r300 --explain data/blur.rc
   r300c stats --target r300 --effort max --json water.fp")]
 pub struct Args {
     /// Programs, folders of programs, or - for standard input
@@ -26,6 +27,10 @@ pub struct Args {
     /// Print one JSON object, with `programs` and `total`
     #[arg(long)]
     json: bool,
+    /// Show each instruction's source lines and live registers, then the units' load, the critical path,
+    /// the fetches behind each indirection, and how near each limit is
+    #[arg(long, conflicts_with = "json")]
+    explain: bool,
 }
 
 #[derive(Serialize)]
@@ -44,6 +49,8 @@ struct Entry {
     stats: Option<Stats>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
+    #[serde(skip)]
+    explanation: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -51,18 +58,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = args.compiler.options()?;
     let results = batch::map(&paths, batch::every_core(), |compiler, path| {
         let mut messages = String::new();
-        let outcome = args.compiler.compile(compiler, &options, path, &mut messages);
-        (messages, outcome.map(|compiled| Stats::of_shader(&compiled.shader)))
+        let explains_refusal = args.explain || paths.len() == 1;
+        let outcome = args.compiler.compile(compiler, &options, path, explains_refusal, &mut messages);
+        let explanation =
+            outcome.as_ref().ok().filter(|_| args.explain).map(|compiled| {
+                compiler.explain(&compiled.source.program, &options).map(|it| it.to_string())
+            });
+        (messages, outcome.map(|compiled| Stats::of_shader(&compiled.shader)), explanation)
     });
 
     let mut programs = Vec::new();
-    for (path, (messages, outcome)) in paths.iter().zip(results) {
+    for (path, (messages, outcome, explanation)) in paths.iter().zip(results) {
         diagnostic::print(&messages);
         let error = outcome.as_ref().err().map(ToString::to_string);
         programs.push(Entry {
             source: path.to_string_lossy().into(),
             stats: outcome.ok().transpose()?,
             error,
+            explanation: explanation.transpose()?,
         });
     }
     let refused = programs.iter().filter(|entry| entry.stats.is_none()).count();
@@ -85,6 +98,9 @@ impl Summary {
         for entry in &self.programs {
             if let Some(stats) = entry.stats {
                 writeln!(text, "{} - FS shader: {stats}", label(&entry.source))?;
+            }
+            if let Some(explanation) = &entry.explanation {
+                writeln!(text, "\n{explanation}")?;
             }
         }
         writeln!(text, "total of {} compiled and {} refused: {}", self.compiled, self.refused, self.total)?;

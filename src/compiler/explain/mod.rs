@@ -1,0 +1,78 @@
+//! Where a program's instructions and registers go, for an author who wants it shorter.
+
+mod chains;
+mod live;
+mod print;
+
+use alloc::vec::Vec;
+
+use super::needs::Needs;
+use super::{Compiler, Options, Pass, Snapshot};
+use crate::schedule::Lines;
+use crate::{Error, PairedProgram, Program, Resource, Stats};
+
+/// The best code found for a program, whether or not it fits, and what makes it as large as it is.
+///
+/// `Display` gives each instruction with its source lines and live temporaries, and then the
+/// [`summary`](Self::summary). That text is for people, and may change.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    code: PairedProgram,
+    /// The same instructions before allocation, where a register is not shared by unrelated values.
+    virtual_code: PairedProgram,
+    lines: Vec<Lines>,
+    needs: Needs,
+}
+
+impl Compiler {
+    /// Compiles `program` as [`compile`](Self::compile) does, and explains the result.
+    ///
+    /// ```
+    /// use r300c::{Compiler, Options, Resource, Target};
+    ///
+    /// let chain = "TEX temp[0], temp[0], 2D[0]\n".repeat(5);
+    /// let program = format!("MOV temp[0], input[0]\n{chain}MOV output[0], temp[0]").parse()?;
+    /// let explanation = Compiler::new().explain(&program, &Options::new(Target::R300))?;
+    /// assert_eq!(explanation.need(Resource::Indirections), 5);
+    /// println!("{explanation}");
+    /// # Ok::<(), r300c::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `compile`, except that a program past a limit is an error only if it is so far past that it
+    /// is refused before scheduling.
+    pub fn explain(&mut self, program: &Program, options: &Options) -> Result<Explanation, Error> {
+        let mut virtual_code = PairedProgram::new(options.target);
+        let mut observe = |pass, snapshot: Snapshot<'_>| {
+            if let (Pass::Pair, Snapshot::Paired(code)) = (pass, snapshot) {
+                virtual_code.clone_from(code);
+            }
+        };
+        let outcome = self.run(program, options, Some(&mut observe));
+        if virtual_code.instructions.is_empty() {
+            outcome?;
+        }
+        let (code, scheduler) = (self.pipeline.code.clone(), &self.pipeline.scheduler);
+        let needs = Needs::of(&code, scheduler.linker.branch_depth, scheduler.linker.loop_depth);
+        Ok(Explanation { code, virtual_code, lines: scheduler.lines.clone(), needs })
+    }
+}
+
+impl Explanation {
+    /// How much of `resource` the code needs, to compare with [`Target::limit`](crate::Target::limit).
+    pub fn need(&self, resource: Resource) -> usize {
+        self.needs.get(resource)
+    }
+
+    /// The code's figures.
+    pub fn stats(&self) -> Stats {
+        Stats::of_paired(&self.code)
+    }
+
+    /// How busy each unit is, the critical path, the fetches behind each indirection, and how near each
+    /// limit is.
+    pub fn summary(&self) -> impl core::fmt::Display {
+        print::Summary(self)
+    }
+}
