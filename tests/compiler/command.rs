@@ -1,0 +1,47 @@
+//! `stats --explain`, and the explanation that follows a refusal for size.
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use pretty_assertions::assert_eq;
+
+use crate::fitting::dependent_lookups;
+
+/// The exit status, the output and the errors, with `input` as the program `-`.
+fn run(arguments: &str, input: String) -> (i32, String, String) {
+    let output = cargo_bin_cmd!("r300c").args(arguments.split(' ')).write_stdin(input).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn stats_explains_on_request() {
+    let (status, out, errors) = run("stats -t r300 --explain -", dependent_lookups(2));
+    assert_eq!((status, errors.as_str()), (0, ""));
+    assert!(out.starts_with("- - FS shader: 3 inst") && out.contains("critical path: 3 of"), "{out}");
+    assert!(!run("stats -t r300 -", dependent_lookups(2)).1.contains("critical path"));
+}
+
+#[test]
+fn a_refusal_for_size_is_explained_on_standard_error() {
+    for command in ["stats", "stats --json", "stats --explain data/yuv.rc", "compile", "compile --emit jsonl"]
+    {
+        let (status, out, errors) = run(&format!("{command} -t r300 -"), dependent_lookups(5));
+        assert_eq!(status, 1);
+        assert!(errors.starts_with("error: too many texture indirections: needs 5"), "{errors}");
+        assert!(errors.contains("source lines") && errors.contains("chain of 5"), "{errors}");
+        assert!(!out.contains("chain of 5"), "{out}");
+    }
+}
+
+#[test]
+fn a_batch_only_says_how_to_get_the_explanation() {
+    for command in ["stats", "compile"] {
+        let (_, _, errors) = run(&format!("{command} -t r300 data/yuv.rc -"), dependent_lookups(5));
+        assert!(errors.contains("by itself") && !errors.contains("critical path"), "{errors}");
+    }
+}
+
+#[test]
+fn another_refusal_is_not_explained() {
+    let (status, _, errors) = run("compile -t r300 -", "DDX output[0], input[0]".into());
+    assert_eq!((status, errors.contains("note:") || errors.contains("critical path")), (1, false));
+}

@@ -1,0 +1,165 @@
+//! Limits, the retries before a refusal, what a chip lacks, and the highest effort.
+
+use std::fs;
+
+use pretty_assertions::assert_eq;
+use r300c::{Compiler, Effort, ErrorKind, Options, Resource, Target};
+
+use crate::support::*;
+
+#[track_caller]
+fn shortage(target: Target, text: &str) -> (Resource, usize, usize) {
+    match *refusal(target, text).kind() {
+        ErrorKind::Limit { resource, need, limit, .. } => (resource, need, limit),
+        ref other => panic!("refused for another cause: {other}"),
+    }
+}
+
+/// `body` takes `temp[0]` from an input to the output.
+fn through(body: &str) -> String {
+    format!("MOV temp[0], input[1]\n{body}\nMOV output[0], temp[0]")
+}
+
+/// Exactly `count` instructions, whose results stay finite and exact.
+fn alu_instructions(count: usize) -> String {
+    through(&"CMP temp[0], temp[0], input[0], -temp[0].yzxw\n".repeat(count))
+}
+
+#[test]
+fn instructions_fit_up_to_the_limit() {
+    for (target, resource, limit) in [
+        (Target::R300, Resource::AluInstructions, 64),
+        (Target::R400, Resource::AluInstructions, 512),
+        (Target::R500, Resource::Instructions, 512),
+    ] {
+        assert_eq!(compile(target, &alu_instructions(limit)).stats.instructions, limit);
+        assert_eq!(shortage(target, &alu_instructions(limit + 1)), (resource, limit + 1, limit));
+    }
+}
+
+#[test]
+fn a_program_far_too_long_is_refused_with_its_need() {
+    assert_eq!(shortage(Target::R500, &alu_instructions(7000)), (Resource::Instructions, 7000, 512));
+}
+
+pub fn dependent_lookups(count: usize) -> String {
+    through(&"TEX temp[0], temp[0], 2D[0]\n".repeat(count))
+}
+
+#[test]
+fn four_indirections_fit() {
+    for target in [Target::R300, Target::R400] {
+        assert_eq!(compile(target, &dependent_lookups(4)).stats.indirections, 4);
+        assert_eq!(shortage(target, &dependent_lookups(5)), (Resource::Indirections, 5, 4));
+    }
+    assert_eq!(r500(&dependent_lookups(5)).stats.indirections, 5);
+}
+
+/// The greatest of `count` different texels, none of which depends on another.
+fn independent_lookups(count: usize) -> String {
+    through(&repeat(count, |n| {
+        format!("TEX temp[1], input[{}], 2D[{}]; MAX temp[0], temp[0], temp[1]", n / 16, n % 16)
+    }))
+}
+
+#[test]
+fn r300_has_room_for_32_lookups() {
+    assert_eq!(shortage(Target::R300, &independent_lookups(33)), (Resource::TextureInstructions, 33, 32));
+    assert_eq!(compile(Target::R400, &independent_lookups(33)).stats.lookups, 33);
+}
+
+#[test]
+fn values_that_are_all_live_at_once_run_out_of_temporaries() {
+    // The second chain starts from the end of the first, and then reads its steps backwards.
+    let up = repeat(40, |n| format!("CMP temp[{}], temp[{n}], input[0], -temp[{n}].yzxw", n + 1));
+    let down = repeat(19, |n| format!("CMP temp[40], temp[40], temp[{}], temp[{}]", 39 - 2 * n, 38 - 2 * n));
+    let text = through(&format!("{up}{down}MOV temp[0], temp[40]"));
+    assert_eq!(shortage(Target::R300, &text), (Resource::Temporaries, 39, 32));
+    assert_eq!(compile(Target::R400, &text).stats.temporaries, 39);
+}
+
+#[test]
+fn constants_are_counted_by_the_channels_that_are_read() {
+    let reading = |count, swizzle: &str| {
+        through(&repeat(count, |n| format!("CMP temp[0], temp[0], const[{n}]{swizzle}, -temp[0].yzxw")))
+    };
+    assert_eq!(compile(Target::R400, &reading(32, "")).stats.constants, 32);
+    assert_eq!(shortage(Target::R400, &reading(33, "")), (Resource::Constants, 33, 32));
+    assert_eq!(compile(Target::R400, &reading(128, ".x")).stats.constants, 32);
+    assert_eq!(shortage(Target::R500, &reading(257, "")), (Resource::Constants, 257, 256));
+}
+
+fn nested_branches(depth: usize, innermost: &str) -> String {
+    let open = repeat(depth, |n| format!("IF const[{n}].x"));
+    through(&format!("{open}{innermost}\n{}", "ENDIF\n".repeat(depth)))
+}
+
+#[test]
+fn branches_too_deep_are_flattened_unless_they_hold_an_unknown_loop() {
+    let lookup = "TEX temp[0], temp[0], 2D[0]";
+    assert!(r500(&nested_branches(32, lookup)).stats.flow_control > 32);
+    assert_eq!(r500(&nested_branches(33, lookup)).stats.flow_control, 0);
+    let text = nested_branches(33, "BGNLOOP; FRC temp[0], -temp[0].yzwx; IF temp[0].x; BRK; ENDIF; ENDLOOP");
+    assert_eq!(shortage(Target::R500, &text), (Resource::BranchDepth, 33, 32));
+}
+
+#[test]
+fn loops_too_deep_are_unrolled_unless_their_counts_are_unknown() {
+    let nested = |depth, condition: &str| {
+        let close = format!("FRC temp[0], -temp[0].yzwx; IF {condition}; BRK; ENDIF; ENDLOOP\n");
+        through(&("BGNLOOP\n".repeat(depth) + &close.repeat(depth)))
+    };
+    assert_eq!(r500(&nested(5, "none.1")).stats.loops, 0);
+    assert_eq!(shortage(Target::R500, &nested(5, "temp[0].x")), (Resource::LoopDepth, 5, 4));
+}
+
+#[test]
+fn what_a_chip_lacks_is_refused_by_name_at_its_line() {
+    for (statement, feature) in [
+        ("DDX temp[0], temp[0]", "derivatives (DDX and DDY)"),
+        ("DDY temp[0], temp[0]", "derivatives (DDX and DDY)"),
+        ("TXL temp[0], temp[0], 2D[0]", "(TXL)"),
+        ("TXD temp[0], temp[0], input[0], input[2], 2D[0]", "(TXD)"),
+        ("BGNLOOP; FRC temp[0], -temp[0].yzwx; IF temp[0].x; BRK; ENDIF; ENDLOOP", "count is not known"),
+    ] {
+        for target in [Target::R300, Target::R400] {
+            let error = refusal(target, &through(statement));
+            assert!(matches!(error.kind(), ErrorKind::Unsupported { .. }), "{error}");
+            assert!(error.to_string().contains(feature), "{error}");
+            assert_eq!(error.span().line(), Some(2));
+        }
+    }
+}
+
+#[test]
+fn a_derivative_that_is_dead_or_taken_as_zero_is_accepted() {
+    assert_eq!(r300("DDX temp[0], input[0]; MOV output[0], input[0]").stats.instructions, 1);
+    let options = Options::new(Target::R300).zero_derivatives(true);
+    let shader = Compiler::new().compile(&parse("DDX output[0], input[0]"), &options).unwrap();
+    assert_eq!(shader, r300("MOV output[0], none.0").shader);
+}
+
+#[test]
+fn the_highest_effort_is_never_worse_and_sometimes_better() {
+    let mut saved = 0;
+    for name in ["lighting", "normal-map", "tone-map", "yuv"] {
+        let text = fs::read_to_string(format!("data/{name}.rc")).unwrap();
+        for target in [Target::R300, Target::R500] {
+            let usual = compile(target, &text).stats;
+            let best = compile_with(&Options::new(target).effort(Effort::Max), &text).stats;
+            assert!(
+                best.instructions <= usual.instructions && best.cycles <= usual.cycles,
+                "{name} on {target}"
+            );
+            saved += usual.cycles - best.cycles;
+        }
+    }
+    assert!(saved > 0);
+}
+
+#[test]
+fn the_highest_effort_gives_the_same_code_every_time() {
+    let program = include_str!("../../data/yuv.rc").parse().unwrap();
+    let (mut compiler, options) = (Compiler::new(), Options::new(Target::R300).effort(Effort::Max));
+    assert_eq!(compiler.compile(&program, &options).unwrap(), compiler.compile(&program, &options).unwrap());
+}

@@ -1,0 +1,51 @@
+//! The `NOP` bit and the texture semaphore.
+
+use pretty_assertions::assert_eq;
+use r300c::paired::PairedInstruction;
+
+use crate::support::*;
+
+const BLEND: &str = "FRC temp[0], input[0]; SUB temp[1], none.1, temp[0]; MAX output[0], temp[1], input[1]";
+
+#[test]
+fn a_presubtract_of_the_previous_result_stalls() {
+    for code in [r300(BLEND), r500(BLEND)] {
+        assert_eq!((code.stats.instructions, code.count("NOP"), code.stats.cycles), (2, 1, 3));
+    }
+}
+
+#[test]
+fn other_work_takes_the_place_of_the_stall() {
+    let code = r500(&format!("{BLEND}; FRC output[1], input[2]"));
+    assert_eq!((code.stats.presubtracts, code.count("NOP")), (2, 0));
+}
+
+#[test]
+fn a_derivative_stalls_only_for_the_previous_result() {
+    let of = |operand| {
+        r500(&format!("FRC temp[0], input[0]; DDX temp[1], {operand}; MAX output[0], temp[0], temp[1]"))
+    };
+    assert_eq!(of("temp[0]").count("NOP"), 1);
+    assert_eq!(of("input[1]").count("NOP"), 0);
+}
+
+fn waits(code: &Code) -> Vec<bool> {
+    let code = code.shader.decode().unwrap();
+    let alu = code.instructions().iter().filter_map(|it| match it {
+        PairedInstruction::Alu(pair) => Some(pair.waits),
+        _ => None,
+    });
+    alu.collect()
+}
+
+#[test]
+fn the_last_lookup_of_a_block_acquires_and_the_first_reader_and_the_end_wait() {
+    let text = format!(
+        "TEX temp[0], input[0], 2D[0]; TEX temp[1], input[1], 2D[1]; {}MUL output[0], temp[0], temp[1]",
+        chain(2)
+    );
+    let code = r500(&text);
+    assert_eq!((code.count("SEM_ACQUIRE"), code.position("SEM_ACQUIRE")), (1, 1));
+    assert_eq!(waits(&code), [true, false, true]);
+    assert!(!r300(&text).has("SEM_"));
+}

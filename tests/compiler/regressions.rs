@@ -1,0 +1,37 @@
+//! Programs that were once compiled wrongly, most of them found by the generator and then shrunk.
+
+use r300c::Target;
+
+use crate::support::*;
+
+fn compiles_right_on_every_chip(text: &str) {
+    for &target in Target::ALL {
+        compile(target, text);
+    }
+}
+
+#[test]
+fn the_first_flow_control_after_a_kill_waits() {
+    let code = r500(include_str!("regressions/flow-after-kill.rc"));
+    assert!(code.listing.lines().any(|line| line.contains("ENDIF") && line.contains("SEM_WAIT")));
+}
+
+#[test]
+fn a_scalar_product_added_to_a_reciprocal_reads_the_right_channels() {
+    compiles_right_on_every_chip(include_str!("regressions/scalar-product-added-to-reciprocal.rc"));
+}
+
+#[test]
+fn opposite_presubtracts_can_be_scheduled() {
+    compiles_right_on_every_chip(include_str!("regressions/opposite-presubtracts.rc"));
+}
+
+#[test]
+fn a_scalar_presubtract_between_maxima_reads_the_right_channels() {
+    compiles_right_on_every_chip(include_str!("regressions/scalar-presubtract-between-maxima.rc"));
+}
+
+#[test]
+fn a_dot_product_of_a_dot_product_reads_the_right_channels() {
+    compiles_right_on_every_chip(include_str!("regressions/dot-product-of-dot-product.rc"));
+}
