@@ -226,9 +226,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn skip_blank_lines(&mut self) {
-        while self.at_line_end() && !self.at_end() {
-            self.skip_line();
-        }
+        let breaks_were_blank = core::mem::replace(&mut self.breaks_are_blank, true);
+        self.skip_blanks();
+        self.breaks_are_blank = breaks_were_blank;
     }
 
     /// A scanner at each line that is not blank, from here on.
@@ -324,7 +324,7 @@ impl<'a> Scanner<'a> {
 
     fn cross_line_break(&mut self) {
         if !self.at_end() {
-            self.at += if self.rest().starts_with("\r\n") { 2 } else { 1 };
+            self.at += if self.text.as_bytes()[self.at..].starts_with(b"\r\n") { 2 } else { 1 };
             self.line += 1;
             self.line_start = self.at;
         }

@@ -77,8 +77,9 @@ fn render(level: Level<'_>, message: &str, span: Span, path: &Path, text: &str) 
     let title = level.primary_title(message);
     let Some(number) = span.line() else { return finish(title.element(Origin::path(&name))) };
     let column = span.column().saturating_sub(1);
-    let line = line(text, number);
-    let line = printable(&line[..byte_offset(line, column + EXCERPT_TAIL)]);
+    let rest = text_from_line(text, number);
+    let excerpt = &rest[..byte_offset(rest, column + EXCERPT_TAIL)];
+    let line = printable(excerpt.split(['\n', '\r']).next().unwrap_or(""));
     let fault = byte_offset(&line, column)..byte_offset(&line, column + span.length().max(1));
     let excerpt = Snippet::source(&line).path(&name).line_start(number);
     finish(title.element(excerpt.annotation(AnnotationKind::Primary.span(fault))))
@@ -91,12 +92,12 @@ fn finish(group: Group<'_>) -> String {
 }
 
 /// Lines end as the readers take them to: with LF, CRLF or CR.
-fn line(text: &str, number: usize) -> &str {
+fn text_from_line(text: &str, number: usize) -> &str {
     let bytes = text.as_bytes();
     let is_break =
         |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
     let start = iter::once(0).chain((0..bytes.len()).filter(is_break).map(|at| at + 1)).nth(number - 1);
-    text[start.unwrap_or(text.len())..].split(['\n', '\r']).next().unwrap_or("")
+    &text[start.unwrap_or(text.len())..]
 }
 
 fn byte_offset(line: &str, characters: usize) -> usize {

@@ -40,6 +40,7 @@ fn lines(mut scanner: Scanner<'_>) -> Result<Program, Error> {
     let mut program = Program::new();
     while !scanner.at_end() {
         line(&mut scanner, &mut program)?;
+        scanner.skip_blank_lines();
     }
     Ok(program)
 }
