@@ -175,7 +175,7 @@ impl Source {
     }
 
     /// The position that a scalar opcode or an `IF` reads: the first that is not `_`.
-    pub fn scalar_position(self) -> Channel {
+    pub(crate) fn scalar_position(self) -> Channel {
         Channel::ALL.into_iter().find(|&at| self.swizzle[at] != Select::Unused).unwrap_or(Channel::X)
     }
 }
