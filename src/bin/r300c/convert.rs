@@ -7,7 +7,7 @@ use anyhow::Result;
 use r300c::Target;
 
 use crate::source::{SourceArgs, StateArgs};
-use crate::{diagnostic, files};
+use crate::{diagnostic, emit, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,6 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    emit::check_not_an_input(args.output.as_deref(), std::slice::from_ref(&args.file))?;
     let key = args.state.load()?;
     let source = args.source.load(&args.file)?;
     diagnostic::print(&source.warnings());

@@ -9,6 +9,7 @@ mod diagnostic;
 mod disasm;
 mod emit;
 mod files;
+mod help;
 mod render;
 mod report;
 mod run;
@@ -20,11 +21,22 @@ mod verify;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  r300c compile --target r500 data/lighting.rc
+  r300c verify --target r300 data/lighting.rc
+  r300c render data/mandelbrot.rc -o mandelbrot.png
+  r300c help compile
+
+The exit status is 0 for success, 1 for a refusal or a failure, and 2 for wrong usage.
+Messages are in colour only on a terminal, and never if NO_COLOR is set.";
 
 /// Compiles fragment programs to microcode for Radeon R300, R400 and R500 GPUs.
 #[derive(Parser)]
-#[command(name = "r300c", version)]
+#[command(name = "r300c", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -52,6 +64,10 @@ enum Command {
     Render(render::Args),
     /// Check that microcode computes what its source says
     Verify(verify::Args),
+    /// Print a shell's completion script
+    Completions(help::CompletionsArgs),
+    /// Print the manual page
+    Manual(help::ManualArgs),
 }
 
 /// A mistake in the arguments that the parser cannot see. The exit status is 2, as for those that it can.
@@ -61,17 +77,11 @@ struct WrongUsage(String);
 
 fn main() -> ExitCode {
     env_logger::init();
-    let outcome = match Cli::parse().command {
-        Command::Compile(args) => compile::run(args),
-        Command::Stats(args) => stats::run(args),
-        Command::Report(args) => report::run(args),
-        Command::Disasm(args) => disasm::run(args),
-        Command::Asm(args) => asm::run(args),
-        Command::Convert(args) => convert::run(args),
-        Command::Amdgpu(args) => amdgpu::run(args),
-        Command::Run(args) => run::run(args),
-        Command::Render(args) => render::run(args),
-        Command::Verify(args) => verify::run(args),
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        // Left to itself, clap ignores a failure to print the help or the version.
+        Err(help) => help.print().map(|()| ExitCode::SUCCESS).context("cannot write to standard output"),
     };
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
@@ -82,6 +92,23 @@ fn main() -> ExitCode {
         diagnostic::print(refusal.rendered());
         status
     })
+}
+
+fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Compile(args) => compile::run(args),
+        Command::Stats(args) => stats::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Disasm(args) => disasm::run(args),
+        Command::Asm(args) => asm::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Amdgpu(args) => amdgpu::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Completions(args) => help::completions(args, Cli::command()),
+        Command::Manual(_) => help::manual(Cli::command()),
+    }
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -9,7 +9,7 @@ use r300c::sim::Frame;
 
 use crate::simulate::values::{Index, Size, Vector};
 use crate::simulate::{SimulateArgs, Simulation};
-use crate::{diagnostic, files};
+use crate::{diagnostic, emit, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,6 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    emit::check_not_an_input(Some(&args.output), std::slice::from_ref(&args.simulate.file))?;
     let Simulation { source, simulator, environment } = args.simulate.load(false)?;
     let Size(width, height) = args.size;
     let frame = Frame::new(width as usize, height as usize)

@@ -121,7 +121,8 @@ impl StateArgs {
         let text = files::read_text(path)?;
         serde_json::from_str(&text).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
-            let message = format!("bad state key: {}", error.to_string().trim_end_matches(&place));
+            let form = if error.is_data() { "" } else { "not plain JSON: " };
+            let message = format!("bad state key: {form}{}", error.to_string().trim_end_matches(&place));
             Refusal::at(message, Span::new(error.line(), error.column().max(1), 1), path, &text)
         })
     }

@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use encoding_rs::{Encoding, UTF_8};
 use r300c::amdgpu::{self, Optimized, Options};
 
+use crate::diagnostic::{self, Refusal};
 use crate::files;
 
 const OPTIMIZE_EXAMPLES: &str = "\
@@ -160,7 +161,7 @@ fn stats(args: &StatsArgs) -> Result<ExitCode> {
             Ok(optimized) if args.json => files::write(None, report::json(path, &optimized)?.as_bytes())?,
             Ok(optimized) => table.add(path, &optimized),
             Err(error) => {
-                writeln!(io::stderr(), "error: {error:#}")?;
+                diagnostic::print(Refusal::from(error).rendered());
                 status = ExitCode::FAILURE;
             }
         }

@@ -20,7 +20,7 @@ use crate::source::{Source, SourceArgs, StateArgs};
 #[derive(clap::Args)]
 pub struct SimulateArgs {
     /// The program, or - for standard input
-    file: PathBuf,
+    pub file: PathBuf,
     /// Compile for this chip and run the microcode [default: run the source]
     #[arg(short, long, value_name = "CHIP")]
     target: Option<Target>,
