@@ -128,8 +128,11 @@ fn check_sizes(machine: &Machine) -> Result<(), Error> {
 fn check_operands(machine: &Machine, at: usize, access: &Access) -> Result<(), Error> {
     let declared = machine.declared_temporaries;
     for (register, _) in access.temporaries_read().chain(access.temporaries_written()) {
-        let rule = format_args!("uses temp[{register}], past the {declared} that US_PIXSIZE declares");
-        require(register < declared, at, rule)?;
+        require(
+            register < declared,
+            at,
+            format_args!("uses temp[{register}], past the {declared} that US_PIXSIZE declares"),
+        )?;
     }
     access.reads.iter().try_for_each(|read| match read.address {
         Address::Literal(literal) if literal.code() < 8 => Err(broken(
@@ -173,10 +176,9 @@ fn check_hazard(at: usize, pair: &Pair, accesses: &[Access]) -> Result<(), Error
     next.reads.iter().try_for_each(|read| match read.address {
         Address::Temp(register) if read.is_early && accesses[at].writes(register, read.channel.into()) => {
             let channel = read.channel;
-            let rule = format_args!(
+            Err(broken(at, format_args!(
                 "needs the NOP bit: the next one reads temp[{register}].{channel} for a presubtract or a derivative"
-            );
-            Err(broken(at, rule))
+            )))
         }
         _ => Ok(()),
     })
@@ -191,8 +193,11 @@ fn check_nodes(machine: &Machine, accesses: &[Access]) -> Result<(), Error> {
             continue;
         };
         for (register, _) in accesses[at].temporaries_read() {
-            let rule = format_args!("reads temp[{register}], which a lookup of the same node writes");
-            require(fetched >> register & 1 == 0, at, rule)?;
+            require(
+                fetched >> register & 1 == 0,
+                at,
+                format_args!("reads temp[{register}], which a lookup of the same node writes"),
+            )?;
         }
         if fetch.op != FetchOp::Kil {
             fetched |= 1 << fetch.register;
