@@ -100,6 +100,11 @@ impl Flips {
         Self { size: (8 * instructions).clamp(1, Self::NONE.bits.len()) as u32, ..Self::NONE }
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.size == 0
+    }
+
     pub fn toggle(&mut self, random: u32) {
         if let Some(bit) = random.checked_rem(self.size) {
             let held = self.bits[bit as usize];
@@ -109,7 +114,8 @@ impl Flips {
 
     #[inline]
     pub fn contains(&self, choice: Choice, op: OpId) -> bool {
-        self.size != 0 && self.bits[((mix([choice as u32, op.index() as u32, 1]) >> 8) % self.size) as usize]
+        !self.is_empty()
+            && self.bits[((mix([choice as u32, op.index() as u32, 1]) >> 8) % self.size) as usize]
     }
 }
 

@@ -44,14 +44,20 @@ impl Combiner {
         graph.order.clear();
         self.dot_reads.clear();
         self.dot_reads.resize(graph.op_count(), 0);
-        for op in self.order.iter().map(|&id| &graph[id]).filter(|op| op.kind == Kind::Dot) {
-            op.for_each_operand(op.lanes, |operand| self.dot_reads[operand.op().index()] += 1);
+        let mut has_selects = false;
+        for op in self.order.iter().map(|&id| &graph[id]) {
+            has_selects |= op.kind == Kind::Cmp;
+            if op.kind == Kind::Dot {
+                op.for_each_operand(op.lanes, |operand| self.dot_reads[operand.op().index()] += 1);
+            }
         }
         let mut rewriter = Rewriter { graph, plan, dot_reads: &mut self.dot_reads, is_contrary: false };
         for &id in &self.order {
             rewriter.improve(id);
         }
-        rewriter.select_instead_of_masking();
+        if has_selects {
+            rewriter.select_instead_of_masking();
+        }
     }
 }
 
@@ -73,6 +79,7 @@ impl Rewriter<'_> {
                     break;
                 }
                 _ if op.precise => None,
+                Kind::Mad | Kind::Dot if !self.may_own_operand(op) => None,
                 Kind::Mad => self.improve_mad(&{ *op }),
                 Kind::Dot => self.factor_out_of_dot(&{ *op }),
 
@@ -82,6 +89,19 @@ impl Rewriter<'_> {
             self.replace(id, new);
         }
         self.graph.order.push(id);
+    }
+
+    /// Whether any argument comes from an op that a rule could swallow. Most ops go no further than this.
+    #[inline]
+    fn may_own_operand(&self, op: &Op) -> bool {
+        let positions = op.positions_for(op.lanes);
+        let most_reads = if op.kind == Kind::Dot { u32::MAX } else { positions.len().max(2) as u32 };
+        let Some(first) = positions.first() else { return false };
+        op.args.iter().map(|arg| arg[first]).any(|it| {
+            !it.is_constant()
+                && self.graph.uses(it.value()) <= most_reads
+                && self.graph[it.op()].kind.is_alu()
+        })
     }
 
     fn improve_mad(&mut self, op: &Op) -> Option<Op> {

@@ -36,8 +36,11 @@ impl Rewriter<'_> {
         let mut left = op.lanes;
         while let Some(first) = left.first() {
             let from = op.args[0][first].op();
-            let lanes = left.filter(|lane| op.args[0][lane].op() == from);
+            let lanes = left & op.args[0].lanes_where(|it| it.op() == from);
             left &= !lanes;
+            if !self.graph[from].kind.is_alu() {
+                continue;
+            }
             let halves = [lanes & Mask::XYZ, lanes & Mask::W];
             if self.fuse_part(id, lanes).is_none() && halves.iter().all(|half| !half.is_empty()) {
                 for half in halves {

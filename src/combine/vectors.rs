@@ -24,8 +24,9 @@ impl Rewriter<'_> {
         let lanes = if positions.len() == 4 || is_color { positions & Mask::XYZ } else { positions };
         for index in 0..op.kind.arity() {
             let arg = &self.graph[id].args[index];
-            let is_scattered =
-                arg.source(lanes).is_none() && !arg.all(lanes, |it| !self.graph[it.op()].kind.is_lanewise());
+            let is_scattered = arg.source(lanes).is_none()
+                && !arg.are_constants(lanes)
+                && !arg.all(lanes, |it| !self.graph[it.op()].kind.is_lanewise());
             if is_scattered {
                 self.vectorise(id, index, lanes);
             }

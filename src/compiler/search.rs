@@ -79,10 +79,13 @@ impl Search<'_> {
 
     /// Whether a need is so far past its limit that no strategy could close the gap.
     fn is_hopeless(&self) -> bool {
+        let is_thorough = self.job.options.effort == Effort::Max;
         self.best.needs.misses(self.job.options.target).any(|(resource, need, limit)| match resource {
             Resource::TextureInstructions => true,
-            Resource::AluInstructions => 4 * need > 5 * limit,
-            Resource::Instructions | Resource::Constants => need > 2 * limit,
+            Resource::AluInstructions | Resource::Instructions => {
+                need - limit > if is_thorough { limit / 4 } else { limit / 16 + 4 }
+            }
+            Resource::Constants => need > 2 * limit,
             Resource::Indirections => need > limit + 1,
             _ => false,
         })

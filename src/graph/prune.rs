@@ -35,51 +35,39 @@ pub struct Pruner {
 
 impl Pruner {
     pub fn run(&mut self, graph: &mut Graph) {
-        self.live.clear();
-        self.live.resize(graph.op_count(), Mask::NONE);
-        if graph.flow.is_straight() {
-            self.mark_straight(graph);
-        } else {
-            self.mark(graph);
-        }
         let mut order = core::mem::take(&mut graph.order);
-        order.retain(|&id| {
+        let is_straight = graph.flow.is_straight();
+        if !is_straight {
+            self.mark(graph, &order);
+        }
+        // With no joins, a lane is live just if the ops after it have counted a use.
+        for &id in order.iter().rev() {
             let op = &mut graph.ops[id.index()];
-            op.lanes &= self.live[id.index()];
-            op.for_each_operand(op.lanes, |operand| {
-                graph.uses[operand.value().index()] += u32::from(!op.lanes.is_empty())
-            });
-            !op.lanes.is_empty()
-        });
+            if !is_straight {
+                op.lanes &= self.live[id.index()];
+            } else if !is_root(op.kind, op.sink) {
+                op.lanes = op.lanes.filter(|lane| graph.uses[id.lane(lane).index()] != 0);
+            }
+            if !op.lanes.is_empty() {
+                op.for_each_operand(op.lanes, |operand| graph.uses[operand.value().index()] += 1);
+            }
+        }
+        order.retain(|&id| !graph[id].lanes.is_empty());
         graph.order = order;
-        if !graph.flow.is_straight() {
+        if !is_straight {
             self.remove_cheap_arms(graph);
             self.renumber_blocks(graph);
         }
     }
 
-    /// With no joins, one backward sweep finds every live lane.
-    fn mark_straight(&mut self, graph: &Graph) {
-        for &id in graph.order.iter().rev() {
-            let op = &graph[id];
-            if is_root(op.kind, op.sink) {
-                self.live[id.index()] = op.lanes;
-            }
-            let lanes = self.live[id.index()];
-            if !lanes.is_empty() {
-                op.for_each_operand(lanes, |operand| {
-                    self.live[operand.op().index()] |= operand.value().lane()
-                });
-            }
-        }
-    }
-
-    fn mark(&mut self, graph: &Graph) {
+    fn mark(&mut self, graph: &Graph, order: &[OpId]) {
+        self.live.clear();
+        self.live.resize(graph.op_count(), Mask::NONE);
         self.regions.clear();
         self.regions.resize(graph.flow.regions.len(), RegionFacts::default());
         self.writers.clear();
         self.writers.resize(graph.op_count(), None);
-        for &id in &graph.order {
+        for &id in order {
             if let Sink::Join(join) = graph[id].sink {
                 self.writers[id.index()] = self.writers[join.index()].replace(id);
             } else if is_root(graph[id].kind, graph[id].sink) {

@@ -91,7 +91,11 @@ impl Placer<'_> {
             rgb.iter().for_each(|lane| self.places.put(id.lane(lane), register, order[lane]));
         }
         let mut parts = ArrayVec::from_iter([rgb]);
-        if cost >= RGB_OP {
+        // A gather that others will read again is worth its operation.
+        if cost > RGB_OP
+            || (cost == RGB_OP && !self.is_read_again(&op, rgb))
+            || self.plan.flips(Choice::Split, id)
+        {
             let native = self.native_parts(&op, &order, rgb);
             let is_cheaper =
                 RGB_OP * (native.len() as u32 - 1) < cost + u32::from(!self.is_read_again(&op, rgb));
@@ -349,7 +353,7 @@ impl Placer<'_> {
         for (index, arg) in op.args[..op.kind.arity()].iter().enumerate() {
             let is_repeat = || op.args[..index].iter().any(|earlier| earlier.equals(arg, part));
             if cost < bound && part.len() > 1 && arg.broadcast(part).is_none() && !is_repeat() {
-                cost += self.cost_of(op, &arrange(arg, order, part), channels);
+                cost += self.cost_of(op, &arrange(arg, order, part), channels, bound - cost);
             }
         }
         cost

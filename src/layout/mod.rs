@@ -99,10 +99,15 @@ impl Placer<'_> {
             let op = &self.graph[id];
             let is_fixed = op.kind.is_fetch() || matches!(op.sink, Sink::Color(_) | Sink::Kill);
             let positions = op.positions_for(op.lanes);
-            if !(op.kind.is_fetch() || op.kind.is_lanewise() && positions.len() > 1) {
+            let has_wishes =
+                || is_fixed || positions.iter().any(|lane| self.places[id.lane(lane)].wish.is_some());
+            if !(op.kind.is_fetch() || op.kind.is_lanewise() && positions.len() > 1 && has_wishes()) {
                 continue;
             }
-            for arg in op.args[..op.kind.arity()].iter().filter(|arg| arg.broadcast(positions).is_none()) {
+            for arg in op.args[..op.kind.arity()]
+                .iter()
+                .filter(|arg| !arg.are_constants(positions) && arg.broadcast(positions).is_none())
+            {
                 for position in positions {
                     let wish = if is_fixed { Some(position) } else { self.places[id.lane(position)].wish };
                     let held = &mut self.places[arg[position].value()].wish;

@@ -112,6 +112,17 @@ impl Reader {
         }
     }
 
+    /// Makes all `lanes` of an empty reader deliver `operand`.
+    #[inline]
+    pub fn fill(&mut self, lanes: Mask, operand: Operand, at: &Locator<'_>) {
+        let Some(first) = lanes.first().filter(|_| operand != Operand::UNDEFINED) else { return };
+        self.add(first, operand, at);
+        if lanes != first.into() {
+            lanes.iter().for_each(|lane| self.swizzle[lane] = self.swizzle[first]);
+            self.constant_lanes = if self.constant_lanes.is_empty() { Mask::NONE } else { lanes };
+        }
+    }
+
     #[inline(always)]
     fn add_stored(&mut self, lane: Channel, operand: Operand, port: Port, channel: Channel) -> bool {
         self.swizzle[lane] = channel.into();
@@ -214,6 +225,10 @@ impl Locator<'_> {
             && lanes.iter().all(|lane| self.places.home(wanted[lane].value()) == Some((register, lane)))
         {
             return wanted.has_one_modifier(lanes);
+        }
+        // Without free swizzles, different constants must be stored side by side first.
+        if wanted.are_constants(lanes) && !self.features.any_swizzle {
+            return wanted.broadcast(lanes).is_some();
         }
         let mut reader = Reader::EMPTY;
         lanes.iter().all(|lane| reader.add(lane, wanted[lane], self)) && reader.is_native(self.features)

@@ -73,10 +73,17 @@ enum Step {
 }
 
 impl Placer<'_> {
-    /// What it would cost to read `lanes` of `wanted` as an argument of `reader`.
-    pub(super) fn cost_of(&self, reader: &Op, wanted: &Vector, lanes: Mask) -> u32 {
+    /// What it would cost to read `lanes` of `wanted` as an argument of `reader`, if less than `bound`.
+    pub(super) fn cost_of(&self, reader: &Op, wanted: &Vector, lanes: Mask, bound: u32) -> u32 {
         if wanted.are_constants(lanes) || self.locator().can_read(wanted, lanes) {
             return 0;
+        }
+        // Only a value that can still be tied or merged gets anywhere for less than a copy.
+        let is_settled = |it: Operand| {
+            self.places.register(it.value()).is_some_and(|it| self.places.role(it) != Role::Ordinary)
+        };
+        if bound <= ALPHA_OP && (wanted.source(lanes).is_some() || wanted.all(lanes, is_settled)) {
+            return bound;
         }
         self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument)).cost
     }
@@ -104,12 +111,25 @@ impl Placer<'_> {
                 return wanted;
             }
         }
+        if purpose == Purpose::Coordinate && self.is_coordinate(&wanted, lanes) {
+            return wanted;
+        }
         let request = self.request(reader, &wanted, lanes, purpose);
         let routed = self.follow(reader, &request, &self.best_route(&request));
         Vector::from_fn(lanes, |lane| {
             let source = (request.values.lanes_of(request.values[lane]) & request.lanes).first();
             let source = if request.lanes.contains(lane) { Some(lane) } else { source };
             source.map_or(wanted[lane], |source| routed[source].modified_like(request.modifier))
+        })
+    }
+
+    /// Whether the texture unit can read `lanes` of `wanted` where they are.
+    fn is_coordinate(&self, wanted: &Vector, lanes: Mask) -> bool {
+        let register = self.places.register(wanted[X].value());
+        lanes.iter().all(|lane| {
+            let is_there =
+                |home: Home| Some(home.0) == register && (home.1 == lane || self.features.fetch_swizzles);
+            wanted[lane].is_plain() && self.places.home(wanted[lane].value()).is_some_and(is_there)
         })
     }
 
@@ -306,6 +326,7 @@ impl Placer<'_> {
         let base = route.base.unwrap_or_else(|| self.places.new_register(Role::Ordinary));
         let alpha = match request.purpose {
             Purpose::Coordinate => base,
+            Purpose::Argument if request.lanes.iter().all(|lane| route.cells[lane] != W) => base,
             Purpose::Argument => self.places.new_register(Role::Ordinary),
         };
         let (mut routed, mut copied, mut channels) = (request.values, Vector::UNDEFINED, Mask::NONE);

@@ -105,6 +105,14 @@ impl Pair {
         read
     }
 
+    /// The channels that are read from each slot.
+    #[inline]
+    fn channels_read(&self) -> [Mask; 4] {
+        let mut read = [Mask::NONE; 4];
+        self.for_each_argument(|slot, channels| read[slot as usize] |= channels);
+        read
+    }
+
     /// Visits the addresses behind `channels` of `slot`, each with the channels read from it.
     #[inline]
     pub(crate) fn for_each_address(&self, slot: Slot, channels: Mask, mut visit: impl FnMut(Address, Mask)) {
@@ -130,7 +138,16 @@ impl PairedInstruction {
     pub fn for_each_read(&self, mut visit: impl FnMut(Address, Mask)) {
         match self {
             Self::Alu(pair) => {
-                pair.for_each_argument(|slot, mask| pair.for_each_address(slot, mask, &mut visit))
+                let read = pair.channels_read();
+                for (half, channels) in [(&pair.rgb, Mask::XYZ), (&pair.alpha, Mask::W)] {
+                    for (slot, &address) in half.sources.iter().enumerate() {
+                        let early = if slot < half.presubtract.source_count() { read[3] } else { Mask::NONE };
+                        let channels = (read[slot] | early) & channels;
+                        if !channels.is_empty() {
+                            visit(address, channels);
+                        }
+                    }
+                }
             }
             Self::Fetch(fetch) => {
                 for source in fetch.sources.iter().filter(|it| it.swizzle != Swizzle::UNUSED) {

@@ -183,6 +183,13 @@ impl LiveIntervals {
     #[inline]
     fn write(&mut self, register: u16, channels: Mask, now: Time) {
         let register = self.make_room(register);
+        if self.scopes.len() == 1 {
+            for channel in channels {
+                let span = &mut self.spans[register][channel];
+                (span.start, span.end, span.writers) = (span.start.min(now), now, [0; 2]);
+            }
+            return;
+        }
         let scope = self.open.last().copied().unwrap_or(0);
         for channel in channels {
             let span = &mut self.spans[register][channel];

@@ -80,10 +80,11 @@ impl Allocator {
 
     fn choose(&mut self, virtual_register: usize, start: Time) {
         let spans = &self.intervals.spans[virtual_register];
-        let used = Mask::XYZW.filter(|channel| spans[channel].is_used());
+        let used = Mask::from_bits((0..4).fold(0, |bits, at| bits | u8::from(spans[at].is_used()) << at));
         let end = spans.iter().map(|span| span.end).max().unwrap_or(0) + 1;
         let is_lone = used.len() == 1 && used != Mask::W && !self.homes[virtual_register].is_rigid;
-        let lone = used.first().filter(|_| is_lone);
+        let first = used.first().unwrap_or(Channel::X);
+        let lone = is_lone.then_some(first);
         let mut best = (u64::MAX, self.registers.len(), lone.map(|from| (from, Channel::Z)));
         for (register, cells) in
             self.registers.iter().enumerate().skip(self.registers.len().saturating_sub(REACH))
@@ -96,7 +97,11 @@ impl Allocator {
                     Some(to) => Some((from, to)),
                     None => continue,
                 },
-                None if used.iter().all(|channel| cells[channel].admits(&spans[channel])) => None,
+                None if cells[first].admits(&spans[first])
+                    && cells.iter().zip(spans).all(|(cell, span)| cell.admits(span)) =>
+                {
+                    None
+                }
                 None => continue,
             };
             // The cost is the time for which it keeps a whole RGB half, or a whole register, from others.

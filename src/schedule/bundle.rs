@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::tasks::{Node, Unit};
-use crate::graph::{Kind, Op, Operand, Sink, Value};
+use crate::graph::{Kind, Op, Operand, Sink, Value, Vector};
 use crate::layout::{ALPHA, Locator, Places, Pool, RGB, Reader, RegisterId, Role, Sources};
 use crate::paired::{AluOp, Argument, Half, Pair};
 use crate::program::{Channel, Mask, Omod};
@@ -74,7 +74,7 @@ impl Bundle {
         let floats = at.places.channel(first).is_none();
         let landing = if half == ALPHA { Channel::W } else { Channel::X };
         let channel = |lane| at.places.channel(task.op.lane(lane)).unwrap_or(landing);
-        let channels: Mask = task.lanes.iter().map(channel).collect();
+        let channels = if floats { landing.into() } else { task.lanes.iter().map(channel).collect() };
         let work = Work { lanes: channels, ..Work::new(op, alu_op(op, at), at.places.register(first)) };
         if context.plan.proven_only
             && self.units.iter().flatten().any(|other| !is_proven_pair(other.sink, work.sink))
@@ -84,8 +84,12 @@ impl Bundle {
         let is_first = self.is_idle(RGB) && self.is_idle(ALPHA);
         if op.kind.is_lanewise() {
             let work = self.units[half].insert(work);
-            for lane in task.lanes {
-                work.read(channel(lane), operands(op, lane), at);
+
+            for (reader, arg) in work.readers.iter_mut().zip(arguments(op)) {
+                match if floats { Some(arg[first.lane()]) } else { arg.broadcast(task.lanes) } {
+                    Some(operand) => reader.fill(channels, operand, at),
+                    None => task.lanes.iter().for_each(|lane| _ = reader.add(channel(lane), arg[lane], at)),
+                }
             }
         } else {
             // One unit computes, and the other may repeat its result.
@@ -166,7 +170,7 @@ impl Bundle {
             let mut work = host;
             let fits = lanes.iter().all(|lane| {
                 work.lanes |= channel(lane);
-                let [a, b, c] = operands(op, lane);
+                let [a, b, c] = arguments(op).map(|arg| arg[lane]);
                 work.read(
                     channel(lane),
                     form.map(|pick| [a, b, c, Operand::ZERO, Operand::UNDEFINED][pick]),
@@ -269,12 +273,12 @@ fn alu_op(op: &Op, at: &Locator<'_>) -> AluOp {
     }
 }
 
-/// A, B and C for one lane of a lanewise op.
+/// A, B and C of a lanewise op.
 #[inline]
-fn operands(op: &Op, lane: Channel) -> [Operand; 3] {
-    let [a, b, c] = op.lane_args(lane);
+fn arguments(op: &Op) -> [&Vector; 3] {
+    let [a, b, c] = &op.args;
     match op.kind {
-        Kind::Mov => [a, Operand::ONE, Operand::ZERO],
+        Kind::Mov => [a, &Vector::ONE, &Vector::ZERO],
         Kind::Cmp => [c, b, a],
         _ => [a, b, c],
     }

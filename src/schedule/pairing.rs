@@ -54,10 +54,8 @@ impl Run<'_> {
         let hides_latency = |it: &Candidate| self.shadow.is_some() && !it.stalls && is_needed_anyway(it);
         // A scalar that nothing waits for is sure to find an idle half later.
         let can_lead = |it: &Candidate| it.unit != Unit::Either || nodes[it.task()].height > 1;
-        let first = candidates
-            .iter()
-            .position(|it| it.is_due && !it.stalls && (self.shadow.is_none() || can_lead(it)));
-        let first = first.or_else(|| candidates.iter().position(|it| hides_latency(it) && can_lead(it)));
+        let first =
+            self.shadow.and_then(|_| candidates.iter().position(|it| hides_latency(it) && can_lead(it)));
         let first = first.or_else(|| candidates.iter().position(|it| it.is_due))?;
         candidates[first].is_taken = true;
         let leader = candidates[first];
@@ -103,7 +101,8 @@ impl Run<'_> {
         let lines = core::array::from_fn(|at| {
             candidates.get(at).map_or(0, |it| self.graph[nodes[it.task()].op].line)
         });
-        self.latest = candidates.iter().map(|it| it.task.into()).collect();
+        self.latest.clear();
+        self.latest.extend(candidates.iter().map(|it| u32::from(it.task)));
         for it in &candidates {
             let node = &mut state.tasks.nodes[it.task()];
             let lane = node.lanes.first().and_then(|lane| self.layout.places.channel(node.op.lane(lane)));
@@ -123,6 +122,7 @@ impl Run<'_> {
         let (progress, tasks, strategy) = (&self.state.progress, &self.state.tasks, &self.plan.strategy);
         let last_block = self.graph.flow.region_of((stage >> 16) as u16).last;
 
+        let room = progress.scarce_room(strategy.pressure_slack);
         for task in progress.ready(REACH) {
             let (node, state) = (&tasks.nodes[task], &progress.states[task]);
             if node.block > last_block || candidates.len() == strategy.window {
@@ -133,7 +133,7 @@ impl Run<'_> {
             }
             let is_due = node.stage() == stage;
             let distance = (state.rank as usize - progress.front) as i32;
-            let [in_rgb, in_alpha] = progress.excess(tasks, task, strategy.pressure_slack);
+            let [in_rgb, in_alpha] = room.map_or([0; 2], |room| progress.excess(tasks, task, room));
             // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
             let unit = if in_rgb < in_alpha { Unit::Rgb } else { node.unit };
             let excess = if distance > 0 { in_rgb.min(in_alpha) } else { 0 };
@@ -143,8 +143,10 @@ impl Run<'_> {
             let mut score = strategy.height_weight * node.height - strategy.order_weight * distance;
             score -= strategy.pressure_weight * excess + if is_due { 0 } else { 1 << 24 };
             score -= strategy.height_weight * i32::from(self.needs_nop(node));
-            let nudge = |choice| 3 * strategy.height_weight * i32::from(self.plan.flips(choice, node.op));
-            score += nudge(Choice::Hurry) - nudge(Choice::Delay);
+            if !strategy.flips.is_empty() {
+                let nudge = |choice| 3 * strategy.height_weight * i32::from(self.plan.flips(choice, node.op));
+                score += nudge(Choice::Hurry) - nudge(Choice::Delay);
+            }
             let stalls = self.shadow.is_some() && state.lookups == self.lookup_blocks;
             candidates.push(Candidate { task: task as u16, unit, score, is_due, stalls, is_taken: false });
             for at in (1..candidates.len()).rev() {

@@ -121,13 +121,16 @@ impl Progress {
         freed.fold(tasks.nodes[task].weight, |growth, source| add(growth, tasks.nodes[source].weight, -1))
     }
 
+    /// The thirds of a register that are left in each file, unless there is room for any task.
+    #[inline]
+    pub fn scarce_room(&self, slack: i32) -> Option<Channels> {
+        let room = [3 * self.budget + slack - self.live[0], 3 * (self.budget - self.live[1]) + slack];
+        (room[0] < 3 || room[1] < 3).then_some(room)
+    }
+
     /// By how many thirds of a register `task` would go over budget in the RGB unit, and in the alpha unit.
     #[inline]
-    pub fn excess(&self, tasks: &TaskGraph, task: usize, slack: i32) -> [i32; 2] {
-        let room = [3 * self.budget + slack - self.live[0], 3 * (self.budget - self.live[1]) + slack];
-        if room[0] >= 3 && room[1] >= 3 {
-            return [0; 2];
-        }
+    pub fn excess(&self, tasks: &TaskGraph, task: usize, room: Channels) -> [i32; 2] {
         let over = |growth: Channels| {
             let over = |growth: i32, room: i32| (growth - room.max(0)).max(0);
             over(growth[0], room[0]) + over(3 * growth[1], room[1])

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::Resource;
-use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink};
+use crate::graph::{BlockId, Graph, Kind, Op, OpId, Operand, Sink};
 use crate::layout::{Layout, Place, Places, Role};
 use crate::program::{Channel, Mask};
 use crate::strategy::Plan;
@@ -111,30 +111,27 @@ impl TaskGraph {
         for task in &layout.tasks {
             let op = &graph[task.op];
             let start = self.sources.len();
-            let (mut reads_presubtract, mut previous) = (false, 0);
+            let mut reads_presubtract = false;
+            let reader = self.nodes.len() as u32;
             let mut depend_on = |source: u32| {
-                if source != 0
-                    && core::mem::replace(&mut previous, source) != source
-                    && !self.sources[start..].contains(&source)
+                // Until the readers are laid out, a range holds the latest reader and the count.
+                if let Some(node) =
+                    self.nodes.get_mut(source as usize).filter(|it| source != 0 && it.readers.start != reader)
                 {
+                    node.readers = reader..node.readers.end + 1;
                     self.sources.push(source);
-                    self.nodes[source as usize].readers.end += 1;
                 }
             };
             let positions = if task.lanes.is_empty() { Mask::NONE } else { op.positions_for(task.lanes) };
-            for arg in op.args[..op.kind.arity()].iter().filter(|arg| !arg.are_constants(positions)) {
-                let distinct = if arg.broadcast(positions).is_some() {
-                    positions.first().map_or(positions, Mask::from)
-                } else {
-                    positions
-                };
-                for info in distinct.iter().map(|position| &places[arg[position].value()]) {
-                    let mut sources = [info.task, 0];
-                    if let Place::Presubtract { sources: values, .. } = info.place {
-                        (sources, reads_presubtract) = (values.map(|value| places[value].task), true);
-                        depend_on(sources[1]);
+            for arg in &op.args[..op.kind.arity()] {
+                for position in positions & !arg.lanes_where(Operand::is_constant) {
+                    let info = &places[arg[position].value()];
+                    if let Place::Presubtract { sources, .. } = info.place {
+                        reads_presubtract = true;
+                        sources.into_iter().for_each(|value| depend_on(places[value].task));
+                    } else {
+                        depend_on(info.task);
                     }
-                    depend_on(sources[0]);
                 }
             }
             let channels: Mask =
@@ -241,6 +238,10 @@ impl TaskGraph {
                 Unit::None => 0,
                 Unit::Texture if delays_lookups && is_lookup(node) => last_lookups.min(level - 1),
                 Unit::Texture => node.level,
+                // Blocks are split to save registers, so each one's texels are used up before the next.
+                _ if plan.strategy.block_size != u32::MAX && node.level > 0 && op.sink == Sink::Free => {
+                    node.level
+                }
                 _ => level,
             };
             let register = node.lanes.first().and_then(|lane| places.register(node.op.lane(lane)));

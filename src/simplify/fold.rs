@@ -123,7 +123,9 @@ impl Walk<'_> {
                 }
             }
         }
-        match self.over_half(lanes, test).filter(|_| !self.plan.proven_only) {
+        // A choice between numbers stays a CMP, since later tests look through those.
+        let is_boolean = below.are_numbers(lanes) && other.are_numbers(lanes);
+        match (!is_boolean && !self.plan.proven_only).then(|| self.over_half(lanes, test)).flatten() {
             Some(value) => self.lanewise(Kind::Cnd, false, lanes, [below, other, value]),
             None => self.lanewise(Kind::Cmp, false, lanes, [test, below, other]),
         }

@@ -24,7 +24,7 @@ use self::structure::Structure;
 use crate::deadcode::Liveness;
 use crate::graph::{Graph, Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::{
-    Channel, Constant, Id, Instruction, Mask, Opcode, OutputBinding, Presubtract, Register, Source,
+    Channel, Constant, Id, Instruction, Mask, Omod, Opcode, OutputBinding, Presubtract, Register, Source,
 };
 use crate::strategy::Plan;
 use crate::target::Features;
@@ -158,16 +158,22 @@ impl Walk<'_> {
     }
 
     fn assign(&mut self, instruction: &Instruction, lanes: Mask) -> Result<(), Error> {
+        let destination = instruction.destination;
+        let is_modified =
+            instruction.saturate || instruction.omod != Omod::Mul1 || instruction.alu_result.is_some();
+        if let (Opcode::Mov, [source], false) = (instruction.opcode, instruction.sources(), is_modified) {
+            let values = self.read(source, lanes);
+            self.state.registers.write(destination.register, lanes, values);
+            return Ok(());
+        }
         let mut sources = [Vector::UNDEFINED; 3];
         for (index, source) in instruction.sources().iter().enumerate() {
             let positions = instruction.positions_read(index, lanes);
             sources[index] = self.read(source, positions);
-            if instruction.opcode != Opcode::Mov || instruction.saturate {
-                sources[index] = self.without_spares(sources[index], positions);
-            }
+            sources[index] = self.without_spares(sources[index], positions);
         }
         let mut result = self.expand(instruction, lanes, sources)?;
-        if instruction.omod != Default::default() {
+        if instruction.omod != Omod::Mul1 {
             let factor = self.splat(instruction.omod.factor());
             result = self.mul(lanes, result, factor);
         }
@@ -179,7 +185,6 @@ impl Walk<'_> {
             let holds = self.compare(Mask::X, Vector::splat(result[channel]), test);
             self.state.registers.write(Register::AluResult, Mask::X, holds);
         }
-        let destination = instruction.destination;
         self.state.registers.write(destination.register, destination.mask & lanes, result);
         Ok(())
     }
@@ -191,16 +196,17 @@ impl Walk<'_> {
         if let Some((presubtract, second)) = source.presubtract {
             base = self.presubtract(presubtract, base, second, channels);
         }
-        let [x, y, z, w] = base.0.map(|it| if it == Operand::UNDEFINED { Operand::ZERO } else { it });
+        let [x, y, z, w] = base.0;
         let choices = [x, y, z, w, Operand::ZERO, Operand::HALF, Operand::ONE, Operand::ZERO];
-        let mut values = Vector(Channel::ALL.map(|position| match positions.contains(position) {
-            true => choices[source.swizzle[position] as usize],
-            false => Operand::UNDEFINED,
-        }));
+        let mut values =
+            Vector::from_fn(positions, |position| match choices[source.swizzle[position] as usize] {
+                Operand::UNDEFINED => Operand::ZERO,
+                operand => operand,
+            });
         if source.abs {
             positions.iter().for_each(|position| values[position] = self.abs(values[position]));
         }
-        for position in source.negate {
+        for position in source.negate & positions {
             values[position] = -values[position];
         }
         values
