@@ -69,13 +69,14 @@ fn a_warm_compiler_gives_what_a_fresh_one_does() {
 #[ignore = "needs the corpus"]
 fn no_corpus_program_takes_a_megabyte() {
     let shared = env::var("SHARED").unwrap_or("../shared".into());
+    let mut too_large = Vec::new();
     for &target in Target::ALL {
         let programs = programs_under(&Path::new(&shared).join("corpus").join(target.name()));
-        let peaks = programs.iter().map(|(name, program)| {
-            (measure(|| Compiler::new().compile(program, &Options::new(target))).1.peak, name)
-        });
-        let (peak, name) = peaks.max().unwrap();
+        let peak_of = |program| measure(|| Compiler::new().compile(program, &Options::new(target))).1.peak;
+        let peaks: Vec<_> = programs.iter().map(|(name, program)| (peak_of(program), name.clone())).collect();
+        let (peak, name) = peaks.iter().max().unwrap();
         println!("{target}: {peak} bytes for {name}, the most of {} programs", programs.len());
-        assert!(peak < 1_000_000);
+        too_large.extend(peaks.into_iter().filter(|it| it.0 >= 1_000_000));
     }
+    assert!(too_large.is_empty(), "{too_large:?}");
 }
