@@ -118,6 +118,19 @@ fn scalar_factors_meet_in_the_alpha_unit_unless_precise() {
 }
 
 #[test]
+fn a_scaled_vector_is_squared_apart_from_its_scalar_unless_precise() {
+    let rgb_work = |opcode| {
+        let text = format!(
+            "MUL temp[0].xyz, input[0], input[1].w; {opcode} temp[1].xyz, temp[0], temp[0]
+            MUL output[0].xyz, temp[1], input[2].w"
+        );
+        r500(&text).stats.rgb
+    };
+    assert_eq!(rgb_work("MUL"), 2);
+    assert_eq!(rgb_work("MUL_PRECISE"), 3);
+}
+
+#[test]
 fn a_scalar_leaves_a_dot_product_unless_the_scaled_vector_is_needed() {
     let text = "MUL temp[0].xyz, input[0], input[1].w; DP3 output[0].x, temp[0], input[2]";
     assert_eq!(combined(text), "DP3 MUL");

@@ -69,6 +69,13 @@ fn r300_has_room_for_32_lookups() {
 }
 
 #[test]
+fn a_block_of_lookups_is_split_only_when_its_results_do_not_fit() {
+    assert_eq!(compile(Target::R400, &independent_lookups(40)).stats.indirections, 1);
+    let code = compile(Target::R400, &independent_lookups(70));
+    assert!(code.stats.indirections > 1 && code.stats.temporaries <= 64);
+}
+
+#[test]
 fn values_that_are_all_live_at_once_run_out_of_temporaries() {
     // The second chain starts from the end of the first, and then reads its steps backwards.
     let up = repeat(40, |n| format!("CMP temp[{}], temp[{n}], input[0], -temp[{n}].yzxw", n + 1));

@@ -103,7 +103,9 @@ fn a_select_does_not_look_through_unknown_arms() {
 
 #[test]
 fn above_a_half_is_one_cnd_but_at_least_a_half_is_not() {
-    let with = |test| simplified(&format!("{test} output[0], input[0], none.H"));
+    let with = |test| {
+        simplified(&format!("{test} temp[0], input[0], none.H; CMP output[0], -temp[0], input[1], input[2]"))
+    };
     assert_eq!(with("SGT"), "CND");
     assert_eq!(with("SGE"), "ADD CMP");
 }
