@@ -114,10 +114,13 @@ impl Rewriter<'_> {
         for at in 0..self.graph.order.len() {
             let id = self.graph.order[at];
             let op = &self.graph[id];
-            if !op.lanes.is_empty() && op.is_product() && !op.precise && op.sink != Sink::Kill {
-                if let Some(select) = (0..2).find_map(|side| self.masked(op, side)) {
-                    self.replace(id, select);
-                }
+            if !op.lanes.is_empty()
+                && op.is_product()
+                && !op.precise
+                && op.sink != Sink::Kill
+                && let Some(select) = (0..2).find_map(|side| self.masked(op, side))
+            {
+                self.replace(id, select);
             }
         }
     }

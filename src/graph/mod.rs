@@ -42,6 +42,8 @@ impl Graph {
         self.ops.clear();
         self.uses.clear();
         self.order.clear();
+        // Growing by doubling would need three times the room at its peak.
+        self.ops.reserve_exact(instructions + instructions / 2);
         self.flow.reset();
         self.memo.reset(2 * instructions);
         self.add(Op::new(Kind::Number(0), Mask::XYZW, &[]));

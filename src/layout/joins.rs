@@ -122,6 +122,11 @@ impl Coalescer {
         for lane in op.lanes {
             let operand = op.args[0][lane];
             let (value, source) = (operand.value(), &graph[operand.op()]);
+            if operand == join.lane(lane).into() {
+                self.lives[value.index()].last_reader = None;
+                graph[writer].lanes &= !Mask::from(lane);
+                continue;
+            }
             let can_write_anywhere =
                 source.kind == Kind::Join || source.kind.is_alu() && !source.kind.is_derivative();
             // The lanes of a lookup land in one register, which only a lone one is sure to be free to choose.

@@ -242,6 +242,14 @@ impl Placer<'_> {
                 reader.add(order[position], arg[position], at);
             }
         }
+        // Two ops may come to the same presubtract, but would need an address more if either were unfolded.
+        if readers
+            .iter()
+            .filter(|one| one.presubtract.is_some())
+            .any(|one| readers.iter().any(|other| one.shares_presubtract(other)))
+        {
+            return false;
+        }
         let fits = Sources::assign(&readers.each_ref(), &mut [Argument::default(); 6], self.pool, at, true)
             .is_some();
         self.pool.roll_back();

@@ -90,6 +90,12 @@ impl Reader {
         self.ports[half][0] != Port::NONE
     }
 
+    /// Whether the two read different ops through the same half of `srcp`.
+    pub fn shares_presubtract(&self, other: &Self) -> bool {
+        let overlaps = [RGB, ALPHA].into_iter().any(|half| self.uses_half(half) && other.uses_half(half));
+        self.presubtract.is_some() && other.presubtract.is_some() && self.folded != other.folded && overlaps
+    }
+
     /// The argument, but for its slot and the channel of its constant.
     #[inline]
     pub fn argument(&self) -> Argument {

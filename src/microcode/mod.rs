@@ -97,7 +97,6 @@ pub(crate) fn constant_store(target: Target) -> (Option<RegisterWrite>, u32) {
 }
 
 #[inline(always)]
-#[inline]
 fn within_limit(target: Target, resource: Resource, need: usize) -> Result<(), Error> {
     match target.limit(resource) {
         Some(limit) if need > limit => Err(ErrorKind::Limit { resource, need, limit }.into()),

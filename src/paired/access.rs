@@ -1,7 +1,7 @@
 //! The channels that a paired instruction reads and writes.
 
 use super::{Address, AluOp, Half, Pair, PairedInstruction, Slot};
-use crate::program::{Channel, Mask, Swizzle};
+use crate::program::{Mask, Swizzle};
 
 impl AluOp {
     /// How many of A, B and C it reads.

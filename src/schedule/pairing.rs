@@ -72,7 +72,7 @@ impl Run<'_> {
             if units & wanted == 0 {
                 return false;
             }
-            for it in candidates.iter_mut().filter(|it| !it.is_taken && !(it.stalls && keeps_hiding)) {
+            for it in candidates.iter_mut().filter(|it| !(it.is_taken || (it.stalls && keeps_hiding))) {
                 it.is_taken = wanted & it.unit.bit() != 0 && place(&nodes[it.task()]);
                 if it.is_taken && is_once {
                     return true;

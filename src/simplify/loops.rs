@@ -131,8 +131,8 @@ impl Walk<'_> {
     fn write_joins(&mut self, kind: usize) {
         self.for_each_join(kind, |walk, slot, lanes, join| {
             let values = walk.state.registers.get(slot);
-            let unchanged = values.agreement(&join.results(lanes)) | values.lanes_of(Operand::UNDEFINED);
-            walk.write_to(Sink::Join(join), lanes & !unchanged, values);
+            // A join is copied to itself too, since that is what keeps it alive to the end of the round.
+            walk.write_to(Sink::Join(join), lanes & !values.lanes_of(Operand::UNDEFINED), values);
         });
     }
 

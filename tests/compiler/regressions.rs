@@ -35,3 +35,18 @@ fn a_scalar_presubtract_between_maxima_reads_the_right_channels() {
 fn a_dot_product_of_a_dot_product_reads_the_right_channels() {
     compiles_right_on_every_chip(include_str!("regressions/dot-product-of-dot-product.rc"));
 }
+
+#[test]
+fn a_value_that_a_loop_carries_unchanged_outlives_the_round() {
+    r500(include_str!("regressions/carried-unchanged.rc"));
+}
+
+#[test]
+fn a_presubtract_fits_after_a_later_reader_unfolds_its_neighbour() {
+    compiles_right_on_every_chip(include_str!("regressions/neighbour-unfolded.rc"));
+}
+
+#[test]
+fn equal_presubtracts_of_different_ops_can_be_unfolded_apart() {
+    compiles_right_on_every_chip(include_str!("regressions/equal-presubtracts.rc"));
+}
