@@ -149,18 +149,43 @@ impl Walk<'_> {
     }
 
     pub(super) fn transcendental(&mut self, kind: Kind, a: Operand) -> Operand {
-        if let Some(number) = self.graph.number(a) {
-            return self.graph.intern(evaluate(kind, number));
-        }
         if !self.precise && !self.graph[a.op()].precise {
             if let (Kind::Rcp, Some([x, ..])) = (kind, self.graph.args_of(a, Kind::Rcp)) {
                 return x.modified_like(a);
+            }
+            if kind == Kind::Rcp
+                && let Some(quotient) = self.divide_by_scaled_root(a)
+            {
+                return quotient;
             }
             if let (Kind::Lg2, true, Some([x, ..])) = (kind, a.is_plain(), self.graph.args_of(a, Kind::Ex2)) {
                 return x;
             }
         }
-        self.wide(self.op(kind, Mask::X, &[Vector::splat(a)]))[Channel::X]
+        self.evaluate_or_emit(kind, a)
+    }
+
+    fn evaluate_or_emit(&mut self, kind: Kind, a: Operand) -> Operand {
+        match self.graph.number(a) {
+            Some(number) => self.graph.intern(evaluate(kind, number)),
+            None => self.wide(self.op(kind, Mask::X, &[Vector::splat(a)]))[Channel::X],
+        }
+    }
+
+    /// `1 / (k * (1 / rsq(x)))` as `rsq(x) * (1 / k)`. The chain is shorter, and at `x = 0` the infinity keeps
+    /// the sign of `k`, which the chip's product with zero would lose.
+    fn divide_by_scaled_root(&mut self, divisor: Operand) -> Option<Operand> {
+        let [a, b, _] = self
+            .graph
+            .args_of(divisor, Kind::Mad)
+            .filter(|args| args[2] == Operand::ZERO && !divisor.is_abs())?;
+        let (scale, root) = [(a, b), (b, a)].into_iter().find_map(|(scale, length)| {
+            let [root, ..] =
+                self.graph.args_of(length, Kind::Rcp).filter(|_| !self.graph[length.op()].precise)?;
+            self.graph.args_of(root, Kind::Rsq).map(|_| (scale, root.modified_like(length)))
+        })?;
+        let inverse = self.evaluate_or_emit(Kind::Rcp, scale.modified_like(divisor));
+        Some(self.mul(Mask::X, Vector::splat(root), Vector::splat(inverse))[Channel::X])
     }
 
     /// The sum of `a * b` over `positions`.

@@ -187,3 +187,19 @@ fn only_r500_has_a_sine() {
     assert_eq!(simplified(text), "FRC SIN");
     assert!(!simplified_for_r300(text).contains("SIN"));
 }
+
+const DIVIDED_BY_SCALED_ROOT: &str = "RSQ temp[0].x, input[0]; RCP temp[0].x, temp[0]
+    MUL temp[0].x, temp[0], const[0]; RCP output[0].x, temp[0]";
+
+#[test]
+fn a_division_by_a_scaled_square_root_multiplies_by_its_reciprocal() {
+    let text = crate::support::after(r300c::Pass::Simplify, r300c::Target::R500, DIVIDED_BY_SCALED_ROOT);
+    assert_eq!(text.matches("RCP").count(), 1, "{text}");
+}
+
+#[test]
+fn a_precise_scaled_square_root_is_divided_by() {
+    let source = DIVIDED_BY_SCALED_ROOT.replace("MUL", "MUL_PRECISE");
+    let text = crate::support::after(r300c::Pass::Simplify, r300c::Target::R500, &source);
+    assert_eq!(text.matches("RCP").count(), 2, "{text}");
+}
