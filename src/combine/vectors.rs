@@ -98,7 +98,7 @@ impl Rewriter<'_> {
         is_coordinate: bool,
     ) -> Option<[[Operand; 3]; 4]> {
         let (zero, one) = (Operand::ZERO, Operand::ONE);
-        let any = |test| if self.plan.target.features().any_swizzle { zero } else { test };
+
         match kind {
             Kind::Mad => {
                 // Should the neighbour's factor be infinite, the lookup has no meaning in any case.
@@ -111,8 +111,8 @@ impl Rewriter<'_> {
                 ])
             }
             Kind::Min | Kind::Max => Some([[value, value, Operand::UNDEFINED]; 4]),
-            Kind::Cmp => Some([[any(model[0]), value, value]; 4]),
-            Kind::Cnd => Some([[value, value, any(model[2])]; 4]),
+            Kind::Cmp => Some([[model[0], value, value]; 4]),
+            Kind::Cnd => Some([[value, value, model[2]]; 4]),
             _ => None,
         }
     }
