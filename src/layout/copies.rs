@@ -11,11 +11,7 @@ impl Placer<'_> {
     /// A move to an output or a join, which no op reads and so any ops can replace.
     pub(super) fn place_final_copy(&mut self, id: OpId) {
         let op = self.graph[id];
-        let mut left = op.lanes;
-        while let Some(first) = left.first() {
-            let register = self.places.register(id.lane(first));
-            let lanes = left.filter(|lane| self.places.register(id.lane(lane)) == register);
-            left &= !lanes;
+        for (register, lanes) in self.lanes_by_register(id) {
             let (mut values, mut channels) = (Vector::UNDEFINED, Mask::NONE);
             for lane in lanes {
                 let channel = self.places.channel(id.lane(lane)).unwrap_or(lane);

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::route::{ALPHA_OP, IMPOSSIBLE, Purpose, RGB_OP};
-use super::{Place, Placer, Role};
+use super::{Place, Placer, RegisterId, Role};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::Channel::{self, W, X, Y, Z};
 use crate::program::Mask;
@@ -56,13 +56,20 @@ fn grant(lanes: Mask, allowed: Mask, asked: impl Fn(Channel) -> Option<Channel>)
 }
 
 impl Placer<'_> {
-    pub(super) fn place_lanewise(&mut self, id: OpId) {
-        let mut left = self.graph[id].lanes;
+    /// The op's lanes, cut by the register that each already has. Joins may have claimed different ones.
+    pub(super) fn lanes_by_register(&self, id: OpId) -> ArrayVec<(Option<RegisterId>, Mask), 4> {
+        let (mut parts, mut left) = (ArrayVec::new(), self.graph[id].lanes);
         while let Some(first) = left.first() {
-            // Joins may have claimed lanes for different registers.
             let register = self.places.register(id.lane(first));
             let lanes = left.filter(|lane| self.places.register(id.lane(lane)) == register);
+            parts.push((register, lanes));
             left &= !lanes;
+        }
+        parts
+    }
+
+    pub(super) fn place_lanewise(&mut self, id: OpId) {
+        for (_, lanes) in self.lanes_by_register(id) {
             if lanes.len() == 1 {
                 self.finish_task(id, lanes, &Channel::ALL);
             } else {
@@ -91,16 +98,15 @@ impl Placer<'_> {
             rgb.iter().for_each(|lane| self.places.put(id.lane(lane), register, order[lane]));
         }
         let mut parts = ArrayVec::from_iter([rgb]);
-        // A gather that others will read again is worth its operation.
-        if cost > RGB_OP
-            || (cost == RGB_OP && !self.is_read_again(&op, rgb))
-            || self.plan.flips(Choice::Split, id)
-        {
-            let native = self.native_parts(&op, &order, rgb);
-            let is_cheaper =
-                RGB_OP * (native.len() as u32 - 1) < cost + u32::from(!self.is_read_again(&op, rgb));
-            if is_cheaper != self.plan.flips(Choice::Split, id) {
-                parts = native;
+        let is_flipped = self.plan.flips(Choice::Split, id);
+        if cost >= RGB_OP || is_flipped {
+            // At equal cost, a gather that others will read again beats a split.
+            let gathering = cost + u32::from(!self.is_read_again(&op, rgb));
+            if gathering > RGB_OP || is_flipped {
+                let native = self.native_parts(&op, &order, rgb);
+                if (RGB_OP * (native.len() as u32 - 1) < gathering) != is_flipped {
+                    parts = native;
+                }
             }
         }
         for part in parts.into_iter().chain([lanes & !rgb]).filter(|part| !part.is_empty()) {
