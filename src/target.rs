@@ -63,6 +63,24 @@ pub(crate) struct Features {
     pub zero_times_anything: bool,
 }
 
+impl Features {
+    /// R500 brought all of them at once.
+    const fn all(has: bool) -> Self {
+        Self {
+            flow_control: has,
+            any_swizzle: has,
+            inline_literals: has,
+            fetch_swizzles: has,
+            semaphore: has,
+            unscaled_coordinates: has,
+            derivatives: has,
+            trigonometry: has,
+            back_face_input: has,
+            zero_times_anything: has,
+        }
+    }
+}
+
 impl Target {
     /// Every target, oldest first.
     pub const ALL: &[Self] = &[Self::R300, Self::R400, Self::R500];
@@ -96,20 +114,9 @@ impl Target {
         }
     }
 
-    pub(crate) fn features(self) -> Features {
-        let r500 = self == Self::R500;
-        Features {
-            flow_control: r500,
-            any_swizzle: r500,
-            inline_literals: r500,
-            fetch_swizzles: r500,
-            semaphore: r500,
-            unscaled_coordinates: r500,
-            derivatives: r500,
-            trigonometry: r500,
-            back_face_input: r500,
-            zero_times_anything: r500,
-        }
+    #[inline]
+    pub(crate) fn features(self) -> &'static Features {
+        if self == Self::R500 { &const { Features::all(true) } } else { &const { Features::all(false) } }
     }
 }
 

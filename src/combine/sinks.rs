@@ -36,7 +36,7 @@ impl Rewriter<'_> {
         let mut left = op.lanes;
         while let Some(first) = left.first() {
             let from = op.args[0][first].op();
-            let lanes = left & op.args[0].lanes_where(|it| it.op() == from);
+            let lanes = left & op.args[0].lanes_from(from);
             left &= !lanes;
             if !self.graph[from].kind.is_alu() {
                 continue;

@@ -7,9 +7,26 @@ use super::Operand;
 /// Identifies a scalar computation. The first word is never 0.
 pub type Key = [u32; 4];
 
+/// A key in two words, which travel in registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Packed(u64, u64);
+
+impl Packed {
+    #[inline]
+    fn new([a, b, c, d]: Key) -> Self {
+        Self(u64::from(a) << 32 | u64::from(b), u64::from(c) << 32 | u64::from(d))
+    }
+
+    #[inline]
+    fn hash(self) -> u32 {
+        let mixed = self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.1;
+        ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Entry {
-    key: Key,
+    key: Packed,
     result: Operand,
 }
 
@@ -31,21 +48,25 @@ impl Memo {
     /// The result recorded for `key`, for reading or setting. It is undefined at first.
     #[inline]
     pub fn entry(&mut self, key: Key) -> &mut Operand {
+        self.packed_entry(Packed::new(key))
+    }
+
+    fn packed_entry(&mut self, key: Packed) -> &mut Operand {
         if 2 * self.entries.len() >= self.buckets.len() {
             self.grow();
         }
         let bucket = self.probe(key);
         if self.buckets[bucket] == 0 {
+            self.buckets[bucket] = self.entries.len() as u32 + 1;
             self.entries.push(Entry { key, result: Operand::UNDEFINED });
-            self.buckets[bucket] = self.entries.len() as u32;
         }
         &mut self.entries[self.buckets[bucket] as usize - 1].result
     }
 
     #[inline]
-    fn probe(&self, key: Key) -> usize {
+    fn probe(&self, key: Packed) -> usize {
         let wrap = self.buckets.len() - 1;
-        let mut bucket = (mix(key) >> 8) as usize & wrap;
+        let mut bucket = key.hash() as usize & wrap;
         while self.buckets[bucket] != 0 && self.entries[self.buckets[bucket] as usize - 1].key != key {
             bucket = (bucket + 1) & wrap;
         }
@@ -62,6 +83,12 @@ impl Memo {
             self.buckets[bucket] = position as u32 + 1;
         }
     }
+}
+
+/// Stands for a longer key in one word.
+#[inline]
+pub fn digest(key: Key) -> u32 {
+    Packed::new(key).hash()
 }
 
 /// Hashes words so that the high bits depend on all of them.

@@ -10,23 +10,25 @@ mod op;
 mod operand;
 mod prune;
 mod raise;
+mod vector;
 mod verify;
 
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
 pub use flow::{Block, BlockId, ControlFlow, Exit, Region, RegionId, TOP};
-pub use memo::{Key, Memo, mix};
+pub use memo::{Key, Memo, digest, mix};
 pub use op::{Kind, Op, Sink};
-pub use operand::{ABS, Modifiers, NEGATE, OpId, Operand, Value, Vector};
+pub use operand::{ABS, Modifiers, NEGATE, OpId, Operand, Value};
 pub use prune::Pruner;
+pub use vector::Vector;
 
 use crate::program::{Channel, Mask};
 
 #[derive(Default)]
 pub struct Graph {
     ops: Vec<Op>,
-    /// For each value, the positions of live ops that read it. Meaningless for constants.
+    /// For each value, the positions of live ops that read it. It is 0 for constants.
     uses: Vec<u32>,
     /// The ops that compute or receive something, by block, each after those that it reads.
     pub order: Vec<OpId>,

@@ -12,7 +12,7 @@ pub enum Kind {
     Uniform(u16),
     State(StateConstant),
     /// A hardware constant slot, once constants are packed.
-    Slot(u16),
+    Slot,
     Input(u16),
     /// Where paths meet. Ops with [`Sink::Join`] write it.
     Join,
@@ -52,7 +52,7 @@ impl Kind {
             Self::Number(_)
             | Self::Uniform(_)
             | Self::State(_)
-            | Self::Slot(_)
+            | Self::Slot
             | Self::Input(_)
             | Self::Join => 0,
             Self::Mad | Self::Cmp | Self::Cnd | Self::Dot | Self::Lookup(FetchOp::Txd, _) => 3,
@@ -84,12 +84,6 @@ impl Kind {
 
     pub fn is_fetch(self) -> bool {
         matches!(self, Self::Lookup(..) | Self::Kill)
-    }
-
-    /// Whether it is a constant that has no address yet.
-    #[inline]
-    pub fn is_constant(self) -> bool {
-        matches!(self, Self::Number(_) | Self::Uniform(_) | Self::State(_))
     }
 }
 
@@ -123,6 +117,7 @@ pub struct Op {
     pub block: BlockId,
     /// The source line, or 0.
     pub line: u32,
+    /// Those that the kind does not take are undefined.
     pub args: [Vector; 3],
 }
 
@@ -157,12 +152,12 @@ impl Op {
     }
 
     /// Visits the operands that `lanes` of the result depend on, once for each position that reads one.
+    /// Constants are left out.
     #[inline]
     pub fn for_each_operand(&self, lanes: Mask, mut visit: impl FnMut(Operand)) {
         let positions = self.positions_for(lanes);
-        let args = &self.args[..self.kind.arity()];
-        for position in positions {
-            for arg in args {
+        for arg in &self.args {
+            for position in positions & !arg.constants() {
                 visit(arg[position]);
             }
         }

@@ -1,6 +1,6 @@
 //! The graph's invariants, which debug builds check between passes.
 
-use super::{Graph, Kind, Operand};
+use super::{Graph, Kind, Operand, Sink, Vector};
 
 impl Graph {
     /// Panics unless blocks are in order, every operand is live and defined earlier, and the use counts hold.
@@ -15,20 +15,18 @@ impl Graph {
             counted += op.lanes.iter().map(|lane| u64::from(self.uses(id.lane(lane)))).sum::<u64>();
             op.for_each_operand(op.lanes, |operand| {
                 let source = &self[operand.op()];
-                if !source.kind.is_constant() {
-                    assert!(
-                        source.lanes.contains(operand.value().lane()),
-                        "{id:?} reads the dead {operand:?}"
-                    );
-                    assert!(
-                        source.block <= op.block && operand.op() != id,
-                        "{id:?} reads {operand:?} too early"
-                    );
-                    reads += 1;
-                }
-                let may_be_undefined = op.kind == Kind::Dot || matches!(op.sink, super::Sink::Join(_));
-                assert!(operand != Operand::UNDEFINED || may_be_undefined, "{id:?} reads an undefined lane");
+                assert!(source.lanes.contains(operand.value().lane()), "{id:?} reads the dead {operand:?}");
+                assert!(source.block <= op.block && operand.op() != id, "{id:?} reads {operand:?} too early");
+                reads += 1;
             });
+            let (taken, others) = op.args.split_at(op.kind.arity());
+            let undefined = |arg: &Vector| arg.lanes_of(Operand::UNDEFINED);
+            let is_defined = taken.iter().all(|arg| !undefined(arg).intersects(op.positions_for(op.lanes)));
+            assert!(
+                is_defined || op.kind == Kind::Dot || matches!(op.sink, Sink::Join(_)),
+                "{id:?} reads an undefined lane"
+            );
+            assert!(others.iter().all(|arg| *arg == Vector::UNDEFINED), "{id:?} has a stray argument");
         }
         assert_eq!(reads, counted, "the use counts have drifted");
     }

@@ -2,8 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use super::route::ROTATIONS;
-use super::{Place, Placer, RegisterId};
+use super::order::{Order, ROTATIONS};
+use super::{Place, Placer, Port, RegisterId};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::{Channel, Mask};
 
@@ -17,8 +17,10 @@ impl Placer<'_> {
                 let channel = self.places.channel(id.lane(lane)).unwrap_or(lane);
                 (values[channel], channels) = (op.args[0][lane], channels | channel);
             }
-            for half in [Mask::XYZ, Mask::W] {
-                self.copy(&op, op.sink, &values, channels & half, register);
+            for half in [channels & Mask::XYZ, channels & Mask::W] {
+                if !half.is_empty() {
+                    self.copy(&op, op.sink, &values, half, register);
+                }
             }
         }
     }
@@ -33,15 +35,16 @@ impl Placer<'_> {
         register: Option<RegisterId>,
     ) -> Vector {
         let (mut values, mut copies) = (*values, Vector::UNDEFINED);
+        let mut pieces = ArrayVec::from_iter([channels]);
         if !self.locator().can_read(&values, channels) {
             self.unfold_all(&values, channels);
-            let constants = channels.filter(|channel| values[channel].is_constant());
+            let constants = channels & values.constants();
             if !self.locator().can_read(&values, constants) {
-                let bound = self.bind_constants(&values, constants);
-                constants.iter().for_each(|channel| values[channel] = bound[channel]);
+                values = self.bind_constants(&values, constants);
             }
+            pieces = self.pieces(&values, channels);
         }
-        for pair in self.pieces(&values, channels).chunks(2) {
+        for pair in pieces.chunks(2) {
             let op = match *pair {
                 [first, second] => self.gather(beside, &values, first, second),
                 _ => beside.beside(Kind::Mov, pair[0], &[values]),
@@ -76,9 +79,7 @@ impl Placer<'_> {
     /// An op that takes the `first` lanes through one argument and the `second` through another.
     fn gather(&mut self, beside: &Op, values: &Vector, first: Mask, second: Mask) -> Op {
         let lanes = first | second;
-        let only = |piece: Mask, rest| {
-            Vector::from_fn(lanes, |it| if piece.contains(it) { values[it] } else { rest })
-        };
+        let only = |piece: Mask, rest| Vector::splat(rest).with(piece, values).only(lanes);
         if self.features.any_swizzle {
             return beside.beside(
                 Kind::Mad,
@@ -88,7 +89,7 @@ impl Placer<'_> {
         }
         // With the odd lane out always negative, one stored mask serves every gather by rotation.
         let (odd, rest) = if first.len() == 1 { (first, second) } else { (second, first) };
-        let signs = Vector::from_fn(lanes, |lane| Operand::ONE.negated_if(odd.contains(lane)));
+        let signs = Vector::ONE.negated_in(odd).only(lanes);
         let signs = self.bind_constants(&signs, lanes);
         beside.beside(
             Kind::Cmp,
@@ -99,16 +100,17 @@ impl Placer<'_> {
 
     /// The same constants, read from one slot.
     pub(super) fn bind_constants(&mut self, constants: &Vector, lanes: Mask) -> Vector {
-        let orders: &[[Channel; 4]] = if self.features.any_swizzle { &[] } else { &ROTATIONS };
+        let orders: &[Order] = if self.features.any_swizzle { &[] } else { ROTATIONS };
         // A number can be stored with either sign, so it follows the draw-time constants or its first lane.
-        let uniform = lanes.iter().find(|&lane| !constants[lane].is_number());
+        let uniform = (lanes & !constants.numbers()).first();
         let negate = match uniform {
             Some(lane) => constants[lane].is_negated(),
             None => constants.all(lanes, |it| it.is_negated() || it.is_signless()),
         };
         let is_swizzle =
             |it: Operand| it.select().is_some() && (it.is_signless() || it.is_negated() == negate);
-        let stored = lanes.filter(|lane| !(self.features.any_swizzle && is_swizzle(constants[lane])));
+        let stored =
+            if self.features.any_swizzle { lanes.filter(|lane| !is_swizzle(constants[lane])) } else { lanes };
         self.bind_in_order(constants, stored, orders, negate)
     }
 
@@ -116,25 +118,20 @@ impl Placer<'_> {
         &mut self,
         constants: &Vector,
         lanes: Mask,
-        orders: &[[Channel; 4]],
+        orders: &[Order],
         negate: bool,
     ) -> Vector {
-        let is_number = lanes.filter(|lane| constants[lane].is_number());
-        let stored = Vector::from_fn(lanes, |lane| match is_number.contains(lane) {
-            true => constants[lane].negated_if(negate),
-            false => constants[lane].value().into(),
-        });
+        let flipped = if negate { constants.numbers() } else { Mask::NONE };
+        let stored = constants.plain().with(constants.numbers(), constants).negated_in(flipped);
         let (slot, channels) = self.pool.bind(&stored, lanes, orders);
-        let id = self.add_op(Op::new(Kind::Slot(slot), Mask::XYZW, &[]));
-        let mut bound = *constants;
-        for lane in lanes {
-            let cell = Operand::from(id.lane(channels[lane]));
-            bound[lane] = if is_number.contains(lane) {
-                cell.negated_if(negate)
-            } else {
-                cell.modified_like(constants[lane])
-            };
+        let id = self.add_op(Op::new(Kind::Slot, Mask::XYZW, &[]));
+        for (info, channel) in self.places.of_mut(id).iter_mut().zip(Channel::ALL) {
+            info.place = Place::Slot(Port::constant(slot), channel);
         }
-        bound
+        let cells = Vector(channels.map(|channel| id.lane(channel).into()));
+        constants.with(
+            lanes,
+            &cells.modified_like(constants).with(constants.numbers(), &cells.negated_in(flipped)),
+        )
     }
 }

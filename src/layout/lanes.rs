@@ -2,66 +2,22 @@
 
 use arrayvec::ArrayVec;
 
-use super::route::{ALPHA_OP, IMPOSSIBLE, Purpose, RGB_OP};
+use super::order::{Order, arrange, destinations, restore, rgb_part};
+use super::route::{IMPOSSIBLE, Purpose, RGB_OP};
 use super::{Place, Placer, RegisterId, Role};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
-use crate::program::Channel::{self, W, X, Y, Z};
+use crate::program::Channel::{self, W, X, Y};
 use crate::program::Mask;
 use crate::strategy::Choice;
-
-/// For each of an op's lanes, the ALU lane that it goes to. No two share one.
-type Order = [Channel; 4];
-
-/// What it costs to put a result where a reader does not want it.
-const UNWISHED: u32 = 3;
-/// What it costs on R300 to leave a vector in an order that no rotation undoes.
-const MIRRORED: u32 = 2;
-
-/// The orders of the RGB lanes: the rotations, then their mirror images.
-const PERMUTATIONS: [Order; 6] =
-    [[X, Y, Z, W], [Y, Z, X, W], [Z, X, Y, W], [X, Z, Y, W], [Z, Y, X, W], [Y, X, Z, W]];
-
-fn is_mirrored(order: &Order, lanes: Mask) -> bool {
-    let mut channels = lanes.iter().map(|lane| order[lane].index());
-    lanes.len() == 3
-        && channels.next().zip(channels.next()).is_some_and(|(first, second)| (first + 1) % 3 != second)
-}
-
-/// The op's `lanes` that `order` sends to the RGB unit, and the ALU lanes that they take.
-fn rgb_part(order: &Order, lanes: Mask) -> (Mask, Mask) {
-    let part = lanes.filter(|lane| order[lane] != Channel::W);
-    (part, part.iter().map(|lane| order[lane]).collect())
-}
-
-fn arrange(arg: &Vector, order: &Order, lanes: Mask) -> Vector {
-    let mut arranged = Vector::UNDEFINED;
-    lanes.iter().for_each(|lane| arranged[order[lane]] = arg[lane]);
-    arranged
-}
-
-/// Gives each lane the ALU lane that it asks for, if that is one of `allowed` and not taken, or else another.
-fn grant(lanes: Mask, allowed: Mask, asked: impl Fn(Channel) -> Option<Channel>) -> Order {
-    let (mut order, mut vacant, mut left) = (Channel::ALL, allowed, lanes);
-    for round in 0..3 {
-        for lane in left {
-            let choice = [asked(lane), Some(lane), vacant.first()][round];
-            if let Some(channel) = choice.filter(|&channel| vacant.contains(channel)) {
-                order[lane] = channel;
-                vacant &= !Mask::from(channel);
-                left &= !Mask::from(lane);
-            }
-        }
-    }
-    order
-}
 
 impl Placer<'_> {
     /// The op's lanes, cut by the register that each already has. Joins may have claimed different ones.
     pub(super) fn lanes_by_register(&self, id: OpId) -> ArrayVec<(Option<RegisterId>, Mask), 4> {
         let (mut parts, mut left) = (ArrayVec::new(), self.graph[id].lanes);
+        let infos = self.places.of(id);
         while let Some(first) = left.first() {
-            let register = self.places.register(id.lane(first));
-            let lanes = left.filter(|lane| self.places.register(id.lane(lane)) == register);
+            let register = infos[first].place.register();
+            let lanes = left.filter(|lane| infos[lane].place.register() == register);
             parts.push((register, lanes));
             left &= !lanes;
         }
@@ -69,12 +25,14 @@ impl Placer<'_> {
     }
 
     pub(super) fn place_lanewise(&mut self, id: OpId) {
-        for (_, lanes) in self.lanes_by_register(id) {
-            if lanes.len() == 1 {
-                self.finish_task(id, lanes, &Channel::ALL);
-            } else {
-                self.place_vector(id, lanes);
-            }
+        let place = |placer: &mut Self, lanes: Mask| match lanes.len() {
+            1 => placer.finish_task(id, lanes, &Channel::ALL),
+            _ => placer.place_vector(id, lanes),
+        };
+        if self.graph.flow.is_straight() {
+            place(self, self.graph[id].lanes);
+        } else {
+            self.lanes_by_register(id).into_iter().for_each(|(_, lanes)| place(self, lanes));
         }
     }
 
@@ -92,10 +50,9 @@ impl Placer<'_> {
         } else {
             self.best_order(id, lanes, if lanes.len() == 4 { Mask::XYZW } else { Mask::XYZ })
         };
-        let (rgb, _) = rgb_part(&order, lanes);
+        let rgb = rgb_part(&order, lanes);
         if rgb.len() > 1 && !is_fixed {
-            let register = self.places.new_register(Role::Ordinary);
-            rgb.iter().for_each(|lane| self.places.put(id.lane(lane), register, order[lane]));
+            self.places.put_in_new(id, rgb, &order, Role::Ordinary);
         }
         let mut parts = ArrayVec::from_iter([rgb]);
         let is_flipped = self.plan.flips(Choice::Split, id);
@@ -116,43 +73,40 @@ impl Placer<'_> {
 
     /// The common case, which needs no search: each lane stays in its channel and finds its arguments there.
     fn place_as_it_stands(&mut self, id: OpId, lanes: Mask) -> bool {
-        let (op, rgb) = (&self.graph[id], lanes & Mask::XYZ);
-        let info = |lane| &self.places[id.lane(lane)];
-        let is_free = info(lanes.first().unwrap_or(X)).place == Place::Floating;
-        let stays = |lane| match info(lane).place {
-            Place::Temp(_, channel) | Place::Lane(channel) => channel == lane,
-            _ => info(lane).wish.is_none_or(|wish| wish == lane),
-        };
-        if (rgb != lanes && lanes != Mask::XYZW) || !lanes.iter().all(stays) || !self.are_readable(op, rgb) {
+        let rgb = lanes & Mask::XYZ;
+        let infos = self.places.of(id);
+        let is_free = matches!(infos[lanes.first().unwrap_or(X)].place, Place::Floating);
+        let stays =
+            |lane: Channel| infos[lane].place.channel().or(infos[lane].wish).is_none_or(|it| it == lane);
+        if (rgb != lanes && lanes != Mask::XYZW) || !lanes.iter().all(stays) || !self.read_in_place(id, rgb) {
             return false;
         }
         if is_free {
-            let register = self.places.new_register(Role::Ordinary);
-            rgb.iter().for_each(|lane| self.places.put(id.lane(lane), register, lane));
+            self.places.put_in_new(id, rgb, &Channel::ALL, Role::Ordinary);
         }
-        self.deliver_constants(id, rgb);
-        for part in [rgb, lanes & !rgb].into_iter().filter(|part| !part.is_empty()) {
-            self.unfold_until_sources_fit(id, part, &Channel::ALL);
-            self.add_task(id, part);
+        self.unfold_until_sources_fit(id, rgb, &Channel::ALL);
+        self.add_task(id, rgb);
+        if rgb != lanes {
+            self.finish_task(id, Mask::W, &Channel::ALL);
         }
         true
     }
 
-    fn are_readable(&self, op: &Op, lanes: Mask) -> bool {
-        let is_readable = |arg: &Vector| {
-            arg.are_constants(lanes) || arg.broadcast(lanes).is_some() || self.locator().can_read(arg, lanes)
-        };
-        op.args[..op.kind.arity()].iter().all(is_readable)
-    }
-
-    fn deliver_constants(&mut self, id: OpId, lanes: Mask) {
-        for index in 0..self.graph[id].kind.arity() {
-            let arg = self.graph[id].args[index];
-            if arg.are_constants(lanes) && arg.broadcast(lanes).is_none() {
-                let delivered = self.deliver(&{ self.graph[id] }, arg, lanes, Purpose::Argument);
-                lanes.iter().for_each(|lane| self.graph[id].args[index][lane] = delivered[lane]);
+    /// Stores the constant vectors that `lanes` read, unless another argument is not readable as it is.
+    fn read_in_place(&mut self, id: OpId, lanes: Mask) -> bool {
+        let mut unstored = [false; 3];
+        for (arg, unstored) in self.graph[id].args.iter().zip(&mut unstored) {
+            if arg.broadcast(lanes).is_none() {
+                *unstored = arg.are_constants(lanes);
+                if !*unstored && !self.locator().can_read(arg, lanes) {
+                    return false;
+                }
             }
         }
+        for index in (0..3).filter(|&index| unstored[index]) {
+            self.deliver_arg(id, index, lanes, &Channel::ALL);
+        }
+        true
     }
 
     /// Makes the arguments of `lanes` readable under `order`, and adds their task.
@@ -165,20 +119,25 @@ impl Placer<'_> {
     }
 
     pub(super) fn deliver_args(&mut self, id: OpId, lanes: Mask, order: &Order) {
-        let op = self.graph[id];
-        let channels = rgb_part(order, lanes).1;
-        for index in (0..op.kind.arity()).filter(|&index| op.args[index].broadcast(lanes).is_none()) {
-            let delivered =
-                self.deliver(&op, arrange(&op.args[index], order, lanes), channels, Purpose::Argument);
-            lanes.iter().for_each(|lane| self.graph[id].args[index][lane] = delivered[order[lane]]);
+        for index in 0..3 {
+            if self.graph[id].args[index].broadcast(lanes).is_none() {
+                self.deliver_arg(id, index, lanes, order);
+            }
         }
+    }
+
+    fn deliver_arg(&mut self, id: OpId, index: usize, lanes: Mask, order: &Order) {
+        let op = self.graph[id];
+        let channels = destinations(order, lanes) & Mask::XYZ;
+        let delivered =
+            self.deliver(&op, arrange(&op.args[index], order, lanes), channels, Purpose::Argument);
+        self.graph[id].args[index] = op.args[index].with(lanes, &restore(&delivered, order));
     }
 
     pub(super) fn place_dot(&mut self, id: OpId) {
         let mut terms = self.graph[id].positions;
         let addend = self.take_addend(id);
-        if terms == Mask::XYZ && addend.is_none() && self.are_readable(&self.graph[id], terms) {
-            self.deliver_constants(id, terms);
+        if terms == Mask::XYZ && addend.is_none() && self.read_in_place(id, terms) {
             self.unfold_until_sources_fit(id, terms, &Channel::ALL);
             return self.add_task(id, self.graph[id].lanes);
         }
@@ -187,7 +146,7 @@ impl Placer<'_> {
         self.prefer_copies(id, terms);
         let allowed = [Mask::XY, Mask::XYZ, Mask::XYZW][terms.len() - 2];
         let (order, _) = self.best_order(id, terms, allowed);
-        self.deliver_args(id, rgb_part(&order, terms).0, &order);
+        self.deliver_args(id, rgb_part(&order, terms), &order);
         let op = &mut self.graph[id];
         op.args = op.args.map(|arg| arrange(&arg, &order, terms));
         op.positions = allowed;
@@ -240,11 +199,11 @@ impl Placer<'_> {
         }
         for (signed, other) in [(0, 1), (1, 0)] {
             let op = &self.graph[id];
-            let negated = lanes & op.args[signed].lanes_where(Operand::is_negated);
+            let negated = lanes & op.args[signed].negated();
             if negated.is_empty() || negated == lanes || op.args[signed].are_numbers(lanes) {
                 continue;
             }
-            let others_negated = lanes & op.args[other].lanes_where(Operand::is_negated);
+            let others_negated = lanes & op.args[other].negated();
             if op.args[other].are_numbers(lanes) || [negated, lanes & !negated].contains(&others_negated) {
                 for lane in negated {
                     let args = &mut self.graph[id].args;
@@ -256,7 +215,7 @@ impl Placer<'_> {
 
     /// Reads a vector from the register in which an earlier op had it gathered.
     fn prefer_copies(&mut self, id: OpId, lanes: Mask) {
-        for index in 0..self.graph[id].kind.arity() {
+        for index in 0..3 {
             let op = &self.graph[id];
             let arg = op.args[index];
             if arg.broadcast(lanes).is_some()
@@ -269,13 +228,13 @@ impl Placer<'_> {
                 copy.map_or(arg[lane], |copy| Operand::from(copy).modified_like(arg[lane]))
             });
             if self.spread(&copied, lanes) < self.spread(&arg, lanes) {
-                lanes.iter().for_each(|lane| self.graph[id].args[index][lane] = copied[lane]);
+                self.graph[id].args[index] = arg.with(lanes, &copied);
             }
         }
     }
 
     /// How scattered the lanes are: the registers that they lie in, with alpha halves counting for less.
-    fn spread(&self, arg: &Vector, lanes: Mask) -> usize {
+    pub(super) fn spread(&self, arg: &Vector, lanes: Mask) -> usize {
         let mut seen = ArrayVec::<_, 4>::new();
         for value in lanes.iter().map(|lane| arg[lane].value()) {
             let half = (self.places.register(value), self.places.channel(value) == Some(Channel::W));
@@ -284,85 +243,6 @@ impl Placer<'_> {
             }
         }
         seen.iter().map(|&(_, is_alpha)| if is_alpha { 2 } else { 3 }).sum()
-    }
-
-    /// The cheapest order among the likely ones, and what its arguments cost.
-    fn best_order(&self, id: OpId, lanes: Mask, allowed: Mask) -> (Order, u32) {
-        let op = &self.graph[id];
-        let is_lanewise = op.kind != Kind::Dot;
-        let wish = |lane| self.places[id.lane(lane)].wish.filter(|_| is_lanewise);
-        let mut best = (Channel::ALL, IMPOSSIBLE, IMPOSSIBLE);
-        let mut tried = ArrayVec::<Order, 32>::new();
-        // A flip bars the first order, which is the natural one.
-        let mut is_barred = self.plan.flips(Choice::LaneOrder, id);
-        let mut consider = |order: Order| {
-            let in_alpha = lanes.len() < 4 && lanes.iter().any(|lane| order[lane] == Channel::W);
-            let unwished = lanes.iter().any(|lane| wish(lane).is_some_and(|wish| wish != order[lane]));
-            let is_mirrored = !self.features.any_swizzle && is_lanewise && is_mirrored(&order, lanes);
-            let penalty = UNWISHED * u32::from(unwished)
-                + (ALPHA_OP + 1) * u32::from(in_alpha)
-                + MIRRORED * u32::from(is_mirrored)
-                + 2 * RGB_OP * u32::from(core::mem::take(&mut is_barred));
-            if penalty < best.2 && !tried.contains(&order) && tried.try_push(order).is_ok() {
-                let cost = self.order_cost(op, &order, lanes, best.2 - penalty);
-                if cost + penalty < best.2 {
-                    best = (order, cost, cost + penalty);
-                }
-            }
-            best.2
-        };
-        let is_natural =
-            lanes & allowed == lanes && lanes.iter().all(|lane| wish(lane).is_none_or(|wish| wish == lane));
-        let wished = if is_natural { Channel::ALL } else { grant(lanes, allowed, wish) };
-
-        let mut cost = consider(wished);
-        let mut likely = ArrayVec::<Order, 7>::from_iter([wished]);
-        if cost > 0 && !self.features.any_swizzle && lanes.len() < 4 {
-            let plain = grant(lanes, allowed, |_| None);
-            let is_scattered = |arg: &&Vector| self.spread(arg, lanes) > 5 && !arg.are_constants(lanes);
-            let gathers = op.args[..op.kind.arity()]
-                .iter()
-                .find(is_scattered)
-                .filter(|_| !self.plan.strategy.all_lane_orders);
-            // No order brings two RGB registers together, so one gather is as good as it is likely to get.
-            let enough = if gathers.is_some() { RGB_OP } else { 0 };
-            for permutation in PERMUTATIONS {
-                let order = plain.map(|channel| permutation[channel]);
-                if cost > enough && lanes.iter().all(|lane| allowed.contains(order[lane])) {
-                    cost = consider(order);
-                    likely.push(order);
-                }
-            }
-        }
-        if lanes.len() == 4 && cost > 0 || is_lanewise && cost > ALPHA_OP + 1 {
-            let tries = if self.plan.strategy.all_lane_orders { likely.len() } else { 1 };
-            for order in &likely[..tries] {
-                for lane in lanes {
-                    let asked = |it| {
-                        if it == lane {
-                            Some(Channel::W)
-                        } else {
-                            Some(order[it]).filter(|&to| to != Channel::W)
-                        }
-                    };
-                    consider(grant(lanes, Mask::XYZW, asked));
-                }
-            }
-        }
-        (best.0, best.1)
-    }
-
-    /// What the arguments cost under `order`, or if that is `bound` or more, at least `bound`.
-    fn order_cost(&self, op: &Op, order: &Order, lanes: Mask, bound: u32) -> u32 {
-        let (part, channels) = rgb_part(order, lanes);
-        let mut cost = 0;
-        for (index, arg) in op.args[..op.kind.arity()].iter().enumerate() {
-            let is_repeat = || op.args[..index].iter().any(|earlier| earlier.equals(arg, part));
-            if cost < bound && part.len() > 1 && arg.broadcast(part).is_none() && !is_repeat() {
-                cost += self.cost_of(op, &arrange(arg, order, part), channels, bound - cost);
-            }
-        }
-        cost
     }
 
     /// Cuts `lanes` into parts whose arguments need no copy.
@@ -380,9 +260,9 @@ impl Placer<'_> {
 
     /// Whether gathering the op's scattered arguments might serve another reader too.
     fn is_read_again(&self, op: &Op, lanes: Mask) -> bool {
-        op.args[..op.kind.arity()].iter().any(|arg| {
+        op.args.iter().any(|arg| {
             let is_shared = |it: Operand| !it.is_constant() && self.graph.uses(it.value()) > 1;
-            self.spread(arg, lanes) > 3 && arg.all(lanes, is_shared)
+            arg.all(lanes, is_shared) && self.spread(arg, lanes) > 3
         })
     }
 }

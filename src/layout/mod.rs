@@ -7,8 +7,11 @@
 mod copies;
 mod joins;
 mod lanes;
+mod order;
+mod order_search;
 mod place;
 mod pool;
+mod port;
 mod presubtract;
 mod reader;
 mod route;
@@ -16,9 +19,11 @@ mod sources;
 
 use alloc::vec::Vec;
 
+pub use self::order::{Order, arrange, destinations};
 pub use self::place::{Place, Places, RegisterId, Role};
 pub use self::pool::Pool;
-pub use self::reader::{ALPHA, Locator, Port, RGB, Reader};
+pub use self::port::{ALPHA, Port, RGB};
+pub use self::reader::{Locator, Reader};
 use self::route::Purpose;
 pub use self::sources::Sources;
 use crate::graph::{Graph, Kind, Op, OpId, Operand, Sink, Vector};
@@ -50,12 +55,12 @@ struct Placer<'a> {
     pool: &'a mut Pool,
     tasks: &'a mut Vec<Task>,
     plan: &'a Plan,
-    features: Features,
+    features: &'static Features,
 }
 
 impl Layout {
     pub fn run(&mut self, graph: &mut Graph, plan: &Plan) {
-        self.places.reset(graph.value_count());
+        self.places.reset(graph.op_count());
         self.pool.reset(plan.strategy.frugal_constants);
         self.tasks.clear();
         // Task 0 stands for whatever needs no computing.
@@ -80,16 +85,14 @@ impl Placer<'_> {
     }
 
     fn add_op(&mut self, op: Op) -> OpId {
-        let id = self.graph.add(op);
-        self.places.grow(self.graph.value_count());
-        id
+        self.places.add_op();
+        self.graph.add(op)
     }
 
     #[inline]
     fn add_task(&mut self, op: OpId, lanes: Mask) {
-        for lane in lanes {
-            self.places[op.lane(lane)].task = self.tasks.len() as u32;
-        }
+        let (task, infos) = (self.tasks.len() as u32, self.places.of_mut(op));
+        lanes.iter().for_each(|lane| infos[lane].task = task);
         self.tasks.push(Task { op, lanes });
     }
 
@@ -97,21 +100,23 @@ impl Placer<'_> {
     fn gather_wishes(&mut self) {
         for &id in self.graph.order.iter().rev() {
             let op = &self.graph[id];
-            let is_fixed = op.kind.is_fetch() || matches!(op.sink, Sink::Color(_) | Sink::Kill);
-            let positions = op.positions_for(op.lanes);
-            let has_wishes =
-                || is_fixed || positions.iter().any(|lane| self.places[id.lane(lane)].wish.is_some());
-            if !(op.kind.is_fetch() || op.kind.is_lanewise() && positions.len() > 1 && has_wishes()) {
+            let (is_fetch, positions) = (op.kind.is_fetch(), op.positions_for(op.lanes));
+            if !(is_fetch || op.kind.is_lanewise() && positions.len() > 1) {
                 continue;
             }
-            for arg in op.args[..op.kind.arity()]
+            let is_fixed = is_fetch || matches!(op.sink, Sink::Color(_) | Sink::Kill);
+            let wishes = if is_fixed { Channel::ALL.map(Some) } else { self.places.of(id).map(|it| it.wish) };
+            if wishes == [None; 4] {
+                continue;
+            }
+            for arg in op
+                .args
                 .iter()
                 .filter(|arg| !arg.are_constants(positions) && arg.broadcast(positions).is_none())
             {
                 for position in positions {
-                    let wish = if is_fixed { Some(position) } else { self.places[id.lane(position)].wish };
                     let held = &mut self.places[arg[position].value()].wish;
-                    *held = if op.kind.is_fetch() { wish } else { held.or(wish) };
+                    *held = if is_fetch { wishes[position] } else { held.or(wishes[position]) };
                 }
             }
         }
@@ -154,17 +159,17 @@ impl Placer<'_> {
 
     /// Puts each lane of `id` in its own channel of a new register.
     fn fill_register(&mut self, id: OpId, role: Role) {
-        let register = self.places.new_register(role);
-        for lane in self.graph[id].lanes {
-            self.places.put(id.lane(lane), register, lane);
-        }
+        self.places.put_in_new(id, self.graph[id].lanes, &Channel::ALL, role);
     }
 
     fn place_lookup(&mut self, id: OpId) {
         let op = self.graph[id];
         for index in 0..op.kind.arity() {
-            self.unfold_all(&op.args[index], op.positions);
-            self.graph[id].args[index] = self.deliver(&op, op.args[index], op.positions, Purpose::Coordinate);
+            if !self.is_coordinate(&op.args[index], op.positions) {
+                self.unfold_all(&op.args[index], op.positions);
+                self.graph[id].args[index] =
+                    self.deliver(&op, op.args[index], op.positions, Purpose::Coordinate);
+            }
         }
         if !self.features.fetch_swizzles {
             self.fill_register(id, Role::Whole);

@@ -3,8 +3,10 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
-use crate::graph::{Operand, Value, Vector};
-use crate::program::{Channel, Mask, Presubtract};
+use super::order::{Order, arrange};
+use super::port::Port;
+use crate::graph::{OpId, Operand, Value, Vector};
+use crate::program::{Channel, Mask, Presubtract, Swizzle};
 
 /// A virtual temporary.
 pub type RegisterId = u16;
@@ -15,14 +17,37 @@ pub enum Place {
     #[default]
     Floating,
     Temp(RegisterId, Channel),
+    /// A constant that has been stored.
+    Slot(Port, Channel),
     /// In no register, but computed in this lane for an output or a condition.
     Lane(Channel),
-    /// Nowhere: each reader computes it from `src0` and `src1`.
-    Presubtract {
-        kind: Presubtract,
-        negated: bool,
-        sources: [Value; 2],
-    },
+    /// Nowhere, since it is the [`Fold`] with this number.
+    Presubtract(u16),
+}
+
+impl Place {
+    #[inline]
+    pub fn home(self) -> Option<(RegisterId, Channel)> {
+        if let Self::Temp(register, channel) = self { Some((register, channel)) } else { None }
+    }
+
+    #[inline]
+    pub fn register(self) -> Option<RegisterId> {
+        self.home().map(|home| home.0)
+    }
+
+    #[inline]
+    pub fn channel(self) -> Option<Channel> {
+        if let Self::Temp(_, channel) | Self::Lane(channel) = self { Some(channel) } else { None }
+    }
+}
+
+/// A sum that each reader computes from `src0` and `src1`.
+#[derive(Clone, Copy)]
+pub struct Fold {
+    pub kind: Presubtract,
+    pub negated: bool,
+    pub sources: [Value; 2],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,19 +82,34 @@ pub struct VirtualRegister {
 
 #[derive(Default)]
 pub struct Places {
-    values: Vec<ValueInfo>,
+    /// By op and lane.
+    values: Vec<[ValueInfo; 4]>,
+    folds: Vec<Fold>,
     registers: Vec<VirtualRegister>,
 }
 
 impl Places {
-    pub fn reset(&mut self, values: usize) {
+    pub fn reset(&mut self, ops: usize) {
         self.values.clear();
+        self.values.resize(ops, Default::default());
+        self.folds.clear();
         self.registers.clear();
-        self.grow(values);
     }
 
-    pub fn grow(&mut self, values: usize) {
-        self.values.resize(values, ValueInfo::default());
+    /// Makes room for the results of one more op.
+    #[inline]
+    pub fn add_op(&mut self) {
+        self.values.push(Default::default());
+    }
+
+    #[inline]
+    pub fn of(&self, op: OpId) -> &[ValueInfo; 4] {
+        &self.values[op.index()]
+    }
+
+    #[inline]
+    pub fn of_mut(&mut self, op: OpId) -> &mut [ValueInfo; 4] {
+        &mut self.values[op.index()]
     }
 
     pub fn register_count(&self) -> usize {
@@ -89,6 +129,32 @@ impl Places {
     pub fn put(&mut self, value: Value, register: RegisterId, channel: Channel) {
         self[value].place = Place::Temp(register, channel);
         self.registers[usize::from(register)].members[channel] = value.into();
+    }
+
+    /// Puts `lanes` of `op` in a new register, as `order` says.
+    #[inline]
+    pub fn put_in_new(&mut self, op: OpId, lanes: Mask, order: &Order, role: Role) {
+        let (register, infos) = (self.registers.len() as RegisterId, self.of_mut(op));
+        lanes.iter().for_each(|lane| infos[lane].place = Place::Temp(register, order[lane]));
+        self.registers
+            .push(VirtualRegister { role, members: arrange(&op.results(Mask::XYZW), order, lanes) });
+    }
+
+    pub fn set_fold(&mut self, value: Value, fold: Fold) {
+        self[value].place = Place::Presubtract(self.folds.len() as u16);
+        self.folds.push(fold);
+    }
+
+    pub fn has_folds(&self) -> bool {
+        !self.folds.is_empty()
+    }
+
+    #[inline]
+    pub fn fold(&self, value: Value) -> Option<&Fold> {
+        match self[value].place {
+            Place::Presubtract(number) => self.folds.get(usize::from(number)),
+            _ => None,
+        }
     }
 
     /// Gives `value` a channel, in a register of its own.
@@ -120,29 +186,46 @@ impl Places {
 
     #[inline]
     pub fn home(&self, value: Value) -> Option<(RegisterId, Channel)> {
+        self[value].place.home()
+    }
+
+    /// Where an argument finds `value`, if it is stored.
+    #[inline]
+    pub fn address(&self, value: Value) -> Option<(Port, Channel)> {
         match self[value].place {
-            Place::Temp(register, channel) => Some((register, channel)),
+            Place::Temp(register, channel) => Some((Port::temp(register), channel)),
+            Place::Slot(port, channel) => Some((port, channel)),
             _ => None,
         }
+    }
+
+    /// The register or slot that holds all `lanes` of `wanted`, if there is one, and the swizzle that reads them.
+    #[inline(always)]
+    pub fn one_address(&self, wanted: &Vector, lanes: Mask) -> Option<(Port, Swizzle)> {
+        let (mut lanes, mut swizzle) = (lanes.iter(), Swizzle::UNUSED);
+        let first = lanes.next()?;
+        let (port, channel) = self.address(wanted[first].value())?;
+        swizzle[first] = channel.into();
+        for lane in lanes {
+            swizzle[lane] = self.address(wanted[lane].value()).filter(|it| it.0 == port)?.1.into();
+        }
+        Some((port, swizzle))
     }
 
     /// The lane in which `value` is computed, unless it floats.
     #[inline]
     pub fn channel(&self, value: Value) -> Option<Channel> {
-        match self[value].place {
-            Place::Temp(_, channel) | Place::Lane(channel) => Some(channel),
-            _ => None,
-        }
+        self[value].place.channel()
     }
 
     #[inline]
     pub fn register(&self, value: Value) -> Option<RegisterId> {
-        self.home(value).map(|home| home.0)
+        self[value].place.register()
     }
 
     #[inline]
     pub fn is_presubtract(&self, operand: Operand) -> bool {
-        matches!(self[operand.value()].place, Place::Presubtract { .. })
+        matches!(self[operand.value()].place, Place::Presubtract(_))
     }
 }
 
@@ -151,13 +234,13 @@ impl Index<Value> for Places {
 
     #[inline]
     fn index(&self, value: Value) -> &ValueInfo {
-        &self.values[value.index()]
+        &self.values.as_flattened()[value.index()]
     }
 }
 
 impl IndexMut<Value> for Places {
     #[inline]
     fn index_mut(&mut self, value: Value) -> &mut ValueInfo {
-        &mut self.values[value.index()]
+        &mut self.values.as_flattened_mut()[value.index()]
     }
 }

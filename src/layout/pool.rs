@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
 
-use super::reader::{ALPHA, RGB, half_of};
+use super::order::{Order, arrange, destinations};
+use super::port::half_of;
 use crate::graph::{Graph, Kind, Operand, Vector};
 use crate::paired::ConstantSource;
 use crate::program::{Channel, Mask};
@@ -64,26 +65,40 @@ impl Pool {
 
     /// The first vacancy in `half`, which may be in a slot that does not exist yet.
     pub fn vacancy(&self, half: usize) -> Cell {
-        let vacancy = |slot| self.find_in(slot as u16, half, [Operand::UNDEFINED; 2]);
-        (self.filled[half]..=self.slots.len()).find_map(vacancy).unwrap_or((0, Channel::X))
+        let slot = self.first_vacant(half);
+        self.find_in(slot as u16, half, [Operand::UNDEFINED; 2]).unwrap_or((0, Channel::X))
+    }
+
+    #[inline]
+    fn first_vacant(&self, half: usize) -> usize {
+        let mut slot = self.filled[half];
+        while self
+            .slots
+            .get(slot)
+            .is_some_and(|held| !held.lanes_of(Operand::UNDEFINED).intersects(HALVES[half]))
+        {
+            slot += 1;
+        }
+        slot
     }
 
     pub fn try_store(&mut self, cell: Cell, constant: Operand) {
         self.tentative.push(cell);
-        self.store(cell, constant);
+        self.slot_mut(cell.0)[cell.1] = constant;
     }
 
-    fn store(&mut self, (slot, channel): Cell, constant: Operand) {
+    #[inline]
+    fn slot_mut(&mut self, slot: u16) -> &mut Vector {
         if usize::from(slot) == self.slots.len() {
             self.slots.push(Vector::UNDEFINED);
         }
-        self.slots[usize::from(slot)][channel] = constant;
+        &mut self.slots[usize::from(slot)]
     }
 
     #[inline]
     pub fn roll_back(&mut self) {
         while let Some(cell) = self.tentative.pop() {
-            self.store(cell, Operand::UNDEFINED);
+            self.slot_mut(cell.0)[cell.1] = Operand::UNDEFINED;
             self.slots.pop_if(|last| *last == Vector::UNDEFINED);
         }
     }
@@ -97,44 +112,45 @@ impl Pool {
     }
 
     fn skip_filled(&mut self) {
-        self.filled = [RGB, ALPHA].map(|half| self.vacancy(half).0.into());
+        self.filled = core::array::from_fn(|half| self.first_vacant(half));
     }
 
     /// Finds or makes one slot that holds `lanes` of `wanted`, and returns it with the channel for each lane.
     ///
     /// `orders` are the arrangements that the reader can undo; with none, any arrangement within RGB will do.
-    pub fn bind(&mut self, wanted: &Vector, lanes: Mask, orders: &[[Channel; 4]]) -> (u16, [Channel; 4]) {
-        let mut best = (usize::MAX, 0, Channel::ALL);
-        let fresh = (self.slots.len() as u16, &Vector::UNDEFINED);
+    pub fn bind(&mut self, wanted: &Vector, lanes: Mask, orders: &[Order]) -> (u16, Order) {
         let first = lanes.first().map_or(Operand::UNDEFINED, |lane| wanted[lane]);
-        let room: Mask = orders.first().map_or(Mask::XYZ, |order| {
-            if lanes.iter().any(|it| order[it] == Channel::W) { Mask::W } else { Mask::XYZ }
-        });
-        let is_possible = |(_, held): &(u16, &Vector)| {
-            (held.lanes_of(first) | held.lanes_of(Operand::UNDEFINED)).intersects(room)
-        };
-        for (slot, held) in self.searched().filter(is_possible).chain([fresh]) {
-            let mut consider = |order: Option<&[Channel; 4]>| {
-                if let Some((added, channels)) = fit(*held, wanted, lanes, order)
-                    && added < best.0
-                {
+        let in_alpha = orders.first().is_some_and(|order| destinations(order, lanes).contains(Channel::W));
+        let room = HALVES[usize::from(in_alpha)];
+        let mut best = (usize::MAX, 0, Channel::ALL);
+        let mut search = |slot, held: &Vector| {
+            let mut consider = |found: Option<(usize, Order)>| {
+                if let Some((added, channels)) = found.filter(|found| found.0 < best.0) {
                     best = (added, slot, channels);
                 }
             };
             // In an empty half every order does as well as the first.
-            let is_empty = held.lanes_of(Operand::UNDEFINED) & room == room;
+            let tries = if held.is(Operand::UNDEFINED, room) { 1 } else { usize::MAX };
             match orders {
-                [] => consider(None),
-                _ => orders[..if is_empty { 1 } else { orders.len() }]
+                [] => consider(fit_anywhere(*held, wanted, lanes)),
+                _ => orders
                     .iter()
-                    .for_each(|order| consider(Some(order))),
+                    .take(tries)
+                    .for_each(|order| consider(fit_in_order(held, wanted, lanes, order))),
             }
-            if best.0 == 0 {
-                break;
-            }
+            best.0 == 0
+        };
+        let is_possible = |(_, held): &(u16, &Vector)| {
+            (held.lanes_of(first) | held.lanes_of(Operand::UNDEFINED)).intersects(room)
+        };
+        if !self.searched().filter(is_possible).any(|(slot, held)| search(slot, held)) {
+            search(self.slots.len() as u16, &Vector::UNDEFINED);
         }
         let (_, slot, channels) = best;
-        lanes.iter().for_each(|lane| self.store((slot, channels[lane]), wanted[lane]));
+        if !lanes.is_empty() {
+            let held = self.slot_mut(slot);
+            lanes.iter().for_each(|lane| held[channels[lane]] = wanted[lane]);
+        }
         self.skip_filled();
         (slot, channels)
     }
@@ -153,19 +169,19 @@ impl Pool {
 
 /// How many channels `held` would have to take in, and where each lane would be.
 #[inline]
-fn fit(
-    mut held: Vector,
-    wanted: &Vector,
-    lanes: Mask,
-    order: Option<&[Channel; 4]>,
-) -> Option<(usize, [Channel; 4])> {
+fn fit_in_order(held: &Vector, wanted: &Vector, lanes: Mask, order: &Order) -> Option<(usize, Order)> {
+    let missing = destinations(order, lanes) & !held.agreement(&arrange(wanted, order, lanes));
+    held.is(Operand::UNDEFINED, missing).then_some((missing.len(), *order))
+}
+
+/// The same, for a reader that can take each lane from any RGB channel.
+fn fit_anywhere(mut held: Vector, wanted: &Vector, lanes: Mask) -> Option<(usize, Order)> {
     let (mut added, mut channels) = (0, Channel::ALL);
     for lane in lanes {
-        let allowed = order.map_or(Mask::XYZ, |order| order[lane].into());
-        channels[lane] = match (held.lanes_of(wanted[lane]) & allowed).first() {
+        channels[lane] = match (held.lanes_of(wanted[lane]) & Mask::XYZ).first() {
             Some(channel) => channel,
             None => {
-                let vacant = held.lanes_of(Operand::UNDEFINED) & allowed;
+                let vacant = held.lanes_of(Operand::UNDEFINED) & Mask::XYZ;
                 added += 1;
                 if vacant.contains(lane) { lane } else { vacant.first()? }
             }

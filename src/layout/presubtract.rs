@@ -3,7 +3,8 @@
 //! A sum is folded as soon as its operands line up. It is unfolded again, into the same channels, if a
 //! reader then turns out not to have room.
 
-use super::{Place, Placer, Reader, Role, Sources, Task};
+use super::place::Fold;
+use super::{Order, Place, Placer, Reader, Role, Sources, Task};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::paired::Argument;
 use crate::program::{Channel, Mask, Presubtract};
@@ -26,8 +27,7 @@ impl Placer<'_> {
             self.places[id.lane(lane)].place == Place::Floating
                 && self.graph.uses(id.lane(lane)) <= most_reads
         };
-        let may_fit =
-            op.is_sum() || op.args[2].lanes_where(|it| it.unsigned() == Operand::ONE).intersects(lanes);
+        let may_fit = op.is_sum() || op.args[2].reads_of(Operand::ONE.value()).intersects(lanes);
         if !may_fit
             || self.plan.flips(Choice::Presubtract, id)
             || op.sink != Sink::Free
@@ -54,9 +54,8 @@ impl Placer<'_> {
         self.tasks.extend([Task { op: id, lanes: Mask::NONE }; 2]);
         for lane in lanes {
             let sources = [0, form.kind.source_count() - 1].map(|source| form.sources[source][lane].value());
-            let info = &mut self.places[id.lane(lane)];
-            (info.place, info.task) =
-                (Place::Presubtract { kind: form.kind, negated: form.negated, sources }, task);
+            self.places[id.lane(lane)].task = task;
+            self.places.set_fold(id.lane(lane), Fold { kind: form.kind, negated: form.negated, sources });
         }
         true
     }
@@ -167,12 +166,17 @@ impl Placer<'_> {
         }
     }
 
-    pub(super) fn unfold_all(&mut self, operands: &Vector, lanes: Mask) {
-        for lane in lanes {
+    /// Says whether there was any to unfold.
+    #[inline]
+    pub(super) fn unfold_all(&mut self, operands: &Vector, lanes: Mask) -> bool {
+        let mut has_unfolded = false;
+        for lane in if self.places.has_folds() { lanes } else { Mask::NONE } {
             if self.places.is_presubtract(operands[lane]) {
                 self.unfold(operands[lane].op());
+                has_unfolded = true;
             }
         }
+        has_unfolded
     }
 
     /// Makes a folded sum an ordinary op again. Whatever read it as a presubtract can read it as it is now.
@@ -183,7 +187,7 @@ impl Placer<'_> {
         let mut reserved = 0;
         for lane in lanes {
             let info = self.places[id.lane(lane)];
-            let Place::Presubtract { sources, .. } = info.place else { continue };
+            let Some(&Fold { sources, .. }) = self.places.fold(id.lane(lane)) else { continue };
             let channel = sources.into_iter().find_map(|source| self.locator().locate(source).1);
             reserved = info.task as usize;
             order[lane] = channel.unwrap_or(Channel::W);
@@ -207,41 +211,43 @@ impl Placer<'_> {
     }
 
     /// Unfolds the presubtracts that `positions` of `id` read, until the rest fit one instruction's sources.
-    pub(super) fn unfold_until_sources_fit(&mut self, id: OpId, positions: Mask, order: &[Channel; 4]) {
-        loop {
-            let op = &self.graph[id];
-            let (mut folded, mut addressed) = (None, 0);
-            for arg in &op.args[..op.kind.arity()] {
-                let Some(first) = positions.iter().map(|it| arg[it]).find(|it| it.select().is_none()) else {
-                    continue;
-                };
-                // If one lane is a presubtract, so are the others that share its argument.
-                let candidates =
-                    [first, arg[Channel::W]].into_iter().take(1 + usize::from(positions == Mask::XYZW));
-                let found = candidates.clone().find(|&it| self.places.is_presubtract(it));
-                addressed += candidates.count() * (1 + usize::from(found.is_some()));
-                folded = found.or(folded);
-            }
-            match folded {
-                Some(operand) if addressed > 3 && !self.sources_fit(id, positions, order) => {
-                    self.unfold(operand.op())
-                }
-                _ => return,
-            }
+    #[inline]
+    pub(super) fn unfold_until_sources_fit(&mut self, id: OpId, positions: Mask, order: &Order) {
+        while self.places.has_folds()
+            && let Some(operand) = self.crowding_presubtract(id, positions)
+            && !self.sources_fit(id, positions, order)
+        {
+            self.unfold(operand.op());
         }
     }
 
-    pub(super) fn sources_fit(&mut self, id: OpId, positions: Mask, order: &[Channel; 4]) -> bool {
+    /// The last presubtract that `positions` of `id` read, if they may need more than three addresses.
+    fn crowding_presubtract(&self, id: OpId, positions: Mask) -> Option<Operand> {
+        let (mut folded, mut addressed) = (None, 0);
+        for arg in &self.graph[id].args {
+            let Some(first) = (positions & !arg.lanes_from(OpId::FIXED)).first() else { continue };
+            // If one lane is a presubtract, so are the others that share its argument.
+            let (units, last) = if positions == Mask::XYZW { (2, Channel::W) } else { (1, first) };
+            let is_folded = |it: &Operand| self.places.is_presubtract(*it);
+            let found = Some(arg[first]).filter(is_folded).or_else(|| Some(arg[last]).filter(is_folded));
+            addressed += units << u8::from(found.is_some());
+            folded = found.or(folded);
+        }
+        folded.filter(|_| addressed > 3)
+    }
+
+    pub(super) fn sources_fit(&mut self, id: OpId, positions: Mask, order: &Order) -> bool {
         let at = &super::Locator { graph: self.graph, places: self.places, features: self.features };
         let op = &at.graph[id];
         // Only a dot product of four terms has arguments on both units.
-        let mut readers = [Reader::EMPTY; 6];
+        let (mut readers, count) = ([Reader::EMPTY; 6], if positions == Mask::XYZW { 6 } else { 3 });
         for position in positions {
-            let unit = 3 * usize::from(positions.len() == 4 && position == Channel::W);
-            for (reader, arg) in readers[unit..].iter_mut().zip(&op.args[..op.kind.arity()]) {
-                reader.add(order[position], arg[position], at);
+            let unit = if position == Channel::W { count - 3 } else { 0 };
+            for (reader, arg) in readers[unit..].iter_mut().zip(&op.args) {
+                reader.add(order[position].into(), arg[position], at);
             }
         }
+        let readers = &readers[..count];
         // Two ops may come to the same presubtract, but would need an address more if either were unfolded.
         if readers
             .iter()
@@ -250,8 +256,7 @@ impl Placer<'_> {
         {
             return false;
         }
-        let fits = Sources::assign(&readers.each_ref(), &mut [Argument::default(); 6], self.pool, at, true)
-            .is_some();
+        let fits = Sources::default().assign(readers, &mut [Argument::default(); 6], self.pool, at, true);
         self.pool.roll_back();
         fits
     }

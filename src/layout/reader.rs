@@ -1,57 +1,17 @@
 //! One argument of one unit: whether the hardware can deliver a set of lanes through it.
 
-use super::place::{Place, Places};
-use crate::graph::{ABS, Graph, Kind, Modifiers, NEGATE, OpId, Operand, Value, Vector};
-use crate::paired::{Address, Argument, Slot, native_swizzle_index};
+use super::place::{Fold, Places};
+use super::port::{ALPHA, Port, RGB, half_of};
+use crate::graph::{ABS, Graph, Modifiers, NEGATE, OpId, Operand, Value, Vector};
+use crate::paired::{Argument, Slot, native_swizzle_index};
 use crate::program::{Channel, Literal, Mask, Presubtract, Select, Swizzle};
 use crate::target::Features;
-
-/// An [`Address`] in one word, since the scheduler compares them all the time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Port(u16);
-
-impl Port {
-    pub const NONE: Self = Self(0);
-    /// Virtual registers must stay below this.
-    pub const REGISTERS: usize = 0x7fff;
-    const CONSTANT: u16 = 0x8000;
-    const LITERAL: u16 = 0xc000;
-    const FLOATING: u16 = 0xe000;
-
-    pub fn constant(slot: u16) -> Self {
-        Self(Self::CONSTANT | slot & 0x3fff)
-    }
-
-    pub fn literal(literal: Literal) -> Self {
-        Self(Self::LITERAL | u16::from(literal.code()))
-    }
-
-    pub fn slot(self) -> Option<u16> {
-        (Self::CONSTANT..Self::LITERAL).contains(&self.0).then_some(self.0 & 0x3fff)
-    }
-
-    pub fn address(self) -> Address {
-        match self.0 {
-            0 => Address::Unused,
-            1..Self::CONSTANT => Address::Temp(self.0 - 1),
-            Self::CONSTANT..Self::LITERAL => Address::Const(self.0 & 0x3fff),
-            _ => Address::Literal(Literal::from_code(self.0 as u8)),
-        }
-    }
-}
-
-pub const RGB: usize = 0;
-pub const ALPHA: usize = 1;
-
-pub fn half_of(channel: Channel) -> usize {
-    usize::from(channel == Channel::W)
-}
 
 /// What is needed to find out where an operand is.
 pub struct Locator<'a> {
     pub graph: &'a Graph,
     pub places: &'a Places,
-    pub features: Features,
+    pub features: &'static Features,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +30,12 @@ pub struct Reader {
     /// The modifiers that some lane needs, and those that some lane cannot have.
     required: Modifiers,
     forbidden: Modifiers,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self::EMPTY
+    }
 }
 
 impl Reader {
@@ -103,68 +69,69 @@ impl Reader {
         Argument { slot: Slot::Src0, swizzle: self.swizzle, negate, abs }
     }
 
-    /// Makes `lane` deliver `operand`. On failure the reader is spoilt.
-    ///
-    /// A floating value takes both halves, so that whatever is found to fit still does once it has a place.
+    /// Makes an empty reader deliver `lanes` of `wanted`, which one argument can.
     #[inline(always)]
-    pub fn add(&mut self, lane: Channel, operand: Operand, at: &Locator<'_>) -> bool {
+    pub fn fill(&mut self, lanes: Mask, wanted: &Vector, at: &Locator<'_>) {
+        if let Some(operand) = wanted.broadcast(lanes) {
+            self.add(lanes, operand, at);
+            return;
+        }
+        let Some((port, swizzle)) = at.places.one_address(wanted, lanes) else {
+            self.add_each(lanes, wanted, at);
+            return;
+        };
+        let channels = swizzle.channels(lanes);
+        self.ports[RGB][0] = if channels.intersects(Mask::XYZ) { port } else { Port::NONE };
+        self.ports[ALPHA][0] = if channels.contains(Channel::W) { port } else { Port::NONE };
+        self.swizzle = swizzle;
+        self.modify(wanted[lanes.first().unwrap_or(Channel::X)].modifiers(), NEGATE | ABS);
+    }
+
+    /// Makes `lanes` deliver those of `wanted`. On failure the reader is spoilt.
+    pub fn add_each(&mut self, lanes: Mask, wanted: &Vector, at: &Locator<'_>) -> bool {
+        lanes.iter().fold(true, |fits, lane| fits & self.add(lane.into(), wanted[lane], at))
+    }
+
+    /// Makes `lanes` deliver `operand`. On failure the reader is spoilt.
+    #[inline(always)]
+    pub fn add(&mut self, lanes: Mask, operand: Operand, at: &Locator<'_>) -> bool {
         if let Some(select) = operand.select() {
-            self.swizzle[lane] = select;
+            self.swizzle.set(lanes, select);
             return operand.is_signless() || self.modify(operand.modifiers(), NEGATE);
         }
-        match at.places[operand.value()].place {
-            Place::Temp(register, channel) => self.add_stored(lane, operand, Port(register + 1), channel),
-            _ => self.add_other(lane, operand, at),
+        if operand.is_constant() {
+            let held = core::mem::replace(&mut self.constant, operand.value().into());
+            self.constant_lanes |= lanes;
+            let matter = if operand.is_number() { NEGATE } else { NEGATE | ABS };
+            return (held == Operand::UNDEFINED || held == self.constant)
+                && self.modify(operand.modifiers(), matter);
         }
-    }
-
-    /// Makes all `lanes` of an empty reader deliver `operand`.
-    #[inline]
-    pub fn fill(&mut self, lanes: Mask, operand: Operand, at: &Locator<'_>) {
-        let Some(first) = lanes.first().filter(|_| operand != Operand::UNDEFINED) else { return };
-        self.add(first, operand, at);
-        if lanes != first.into() {
-            lanes.iter().for_each(|lane| self.swizzle[lane] = self.swizzle[first]);
-            self.constant_lanes = if self.constant_lanes.is_empty() { Mask::NONE } else { lanes };
-        }
-    }
-
-    #[inline(always)]
-    fn add_stored(&mut self, lane: Channel, operand: Operand, port: Port, channel: Channel) -> bool {
-        self.swizzle[lane] = channel.into();
+        let Some((port, channel)) = at.places.address(operand.value()) else {
+            return self.add_unstored(lanes, operand, at);
+        };
+        self.swizzle.set(lanes, channel.into());
         self.claim(half_of(channel), [port, Port::NONE])
             & self.presubtract.is_none()
             & self.modify(operand.modifiers(), NEGATE | ABS)
     }
 
-    fn add_other(&mut self, lane: Channel, operand: Operand, at: &Locator<'_>) -> bool {
+    /// A floating value takes both halves, so that whatever is found to fit still does once it has a place.
+    fn add_unstored(&mut self, lanes: Mask, operand: Operand, at: &Locator<'_>) -> bool {
         let (value, mut modifiers) = (operand.value(), operand.modifiers());
-        if operand.is_constant() {
-            let held = core::mem::replace(&mut self.constant, value.into());
-            self.constant_lanes |= lane;
-            let matter = if operand.is_number() { NEGATE } else { NEGATE | ABS };
-            return (held == Operand::UNDEFINED || held == self.constant) && self.modify(modifiers, matter);
-        }
-        let (ports, channel, folded) = match (at.places[value].place, at.graph[value.op()].kind) {
-            (_, Kind::Slot(slot)) => {
-                return self.add_stored(lane, operand, Port::constant(slot), value.lane());
-            }
-            (Place::Presubtract { kind, negated, sources }, _) => {
+        let (ports, channel, folded) = match at.places.fold(value) {
+            Some(&Fold { kind, negated, sources }) => {
                 if !self.uses_half(RGB) && !self.uses_half(ALPHA) {
                     (self.presubtract, self.folded) = (Some(kind), value.op());
                 }
-                let [(first, channel), (second, other)] = sources.map(|source| at.locate(source));
+                let ((first, channel), (second, other)) = (at.locate(sources[0]), at.locate(sources[1]));
                 self.is_flipped = negated && !operand.is_abs();
                 modifiers ^= if self.is_flipped { NEGATE } else { 0 };
-                (
-                    [first, if kind.source_count() == 2 { second } else { Port::NONE }],
-                    channel.or(other),
-                    value.op(),
-                )
+                let second = if kind.source_count() == 2 { second } else { Port::NONE };
+                ([first, second], channel.or(other), value.op())
             }
-            _ => ([at.locate(value).0, Port::NONE], None, OpId::FIXED),
+            None => ([Port::floating(value), Port::NONE], None, OpId::FIXED),
         };
-        self.swizzle[lane] = channel.map_or(Select::X, Select::from);
+        self.swizzle.set(lanes, channel.map_or(Select::X, Select::from));
         let fits = match channel {
             Some(channel) => self.claim(half_of(channel), ports),
             None => self.claim(RGB, ports) & self.claim(ALPHA, ports),
@@ -188,7 +155,7 @@ impl Reader {
 
     /// Whether the RGB unit has an argument for the lanes added so far.
     #[inline]
-    pub fn is_native(&self, features: Features) -> bool {
+    pub fn is_native(&self, features: &Features) -> bool {
         if !self.constant_lanes.is_empty() {
             let has_room = self.presubtract.is_none() && !(self.uses_half(RGB) && self.uses_half(ALPHA));
             return if features.any_swizzle { has_room } else { self.swizzle == Swizzle::UNUSED };
@@ -207,36 +174,45 @@ impl Locator<'_> {
     /// The address of a value that is no presubtract, and its channel unless any might do.
     #[inline]
     pub fn locate(&self, value: Value) -> (Port, Option<Channel>) {
-        match (self.places[value].place, self.graph[value.op()].kind) {
-            (Place::Temp(register, channel), _) => (Port(register + 1), Some(channel)),
-            (_, Kind::Slot(slot)) => (Port::constant(slot), Some(value.lane())),
-            _ => (
-                self.literal(value.into()).map_or(Port(Port::FLOATING | value.index() as u16), Port::literal),
-                None,
-            ),
+        match self.places.address(value) {
+            Some((port, channel)) => (port, Some(channel)),
+            None => (self.literal(value.into()).map_or(Port::floating(value), Port::literal), None),
         }
     }
 
     /// The inline constant for the operand's magnitude.
     #[inline]
     pub fn literal(&self, operand: Operand) -> Option<Literal> {
-        Literal::from_value(self.graph.number(operand.unsigned()).filter(|_| self.features.inline_literals)?)
+        if self.features.inline_literals {
+            Literal::from_value(self.graph.number(operand.unsigned())?)
+        } else {
+            None
+        }
     }
 
     /// Whether one argument can deliver `lanes` of `wanted`.
     pub fn can_read(&self, wanted: &Vector, lanes: Mask) -> bool {
-        let Some(first) = lanes.first().filter(|_| lanes.len() > 1) else { return true };
-        // Nearly always, the lanes are where an earlier op left them.
-        if let Some(register) = self.places.register(wanted[first].value())
-            && lanes.iter().all(|lane| self.places.home(wanted[lane].value()) == Some((register, lane)))
-        {
-            return wanted.has_one_modifier(lanes);
+        if lanes.len() < 2 {
+            return true;
         }
-        // Without free swizzles, different constants must be stored side by side first.
-        if wanted.are_constants(lanes) && !self.features.any_swizzle {
+        let (constants, any_swizzle) = (wanted.constants() & lanes, self.features.any_swizzle);
+        if constants.is_empty() {
+            // Nearly always, the lanes are where an earlier op left them.
+            if let Some((_, swizzle)) = self.places.one_address(wanted, lanes) {
+                return wanted.has_one_modifier(lanes)
+                    && (any_swizzle || native_swizzle_index(swizzle, Slot::Src0).is_some());
+            }
+        } else if !any_swizzle {
+            // Without free swizzles, constants mix with nothing until they are stored side by side.
             return wanted.broadcast(lanes).is_some();
         }
+        self.can_gather(wanted, lanes)
+    }
+
+    #[inline(never)]
+    fn can_gather(&self, wanted: &Vector, lanes: Mask) -> bool {
         let mut reader = Reader::EMPTY;
-        lanes.iter().all(|lane| reader.add(lane, wanted[lane], self)) && reader.is_native(self.features)
+        lanes.iter().all(|lane| reader.add(lane.into(), wanted[lane], self))
+            && reader.is_native(self.features)
     }
 }

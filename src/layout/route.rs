@@ -6,19 +6,16 @@
 
 use arrayvec::ArrayVec;
 
+use super::order::{Order, REVERSED, ROTATIONS};
 use super::{Place, Placer, RegisterId, Role};
 use crate::graph::{Kind, Op, Operand, Sink, Value, Vector};
-use crate::program::Channel::{self, W, X, Y, Z};
+use crate::program::Channel::{self, W, X};
 use crate::program::Mask;
 
 /// The costs of an operation on each unit, which differ since the RGB unit is the busier.
 pub const RGB_OP: u32 = 6;
 pub const ALPHA_OP: u32 = 3;
 pub const IMPOSSIBLE: u32 = 1 << 20;
-
-/// R300's native swizzles of more than one channel.
-pub const ROTATIONS: [[Channel; 4]; 3] = [[X, Y, Z, W], [Y, Z, X, W], [Z, X, Y, W]];
-const REVERSED: [Channel; 4] = [W, Z, Y, X];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -57,7 +54,7 @@ impl Request {
 struct Route {
     /// A new register if there is none.
     base: Option<RegisterId>,
-    cells: [Channel; 4],
+    cells: Order,
     cost: u32,
 }
 
@@ -75,7 +72,7 @@ enum Step {
 impl Placer<'_> {
     /// What it would cost to read `lanes` of `wanted` as an argument of `reader`, if less than `bound`.
     pub(super) fn cost_of(&self, reader: &Op, wanted: &Vector, lanes: Mask, bound: u32) -> u32 {
-        if wanted.are_constants(lanes) || self.locator().can_read(wanted, lanes) {
+        if self.locator().can_read(wanted, lanes) {
             return 0;
         }
         // Only a value that can still be tied or merged gets anywhere for less than a copy.
@@ -85,7 +82,7 @@ impl Placer<'_> {
         if bound <= ALPHA_OP && (wanted.source(lanes).is_some() || wanted.all(lanes, is_settled)) {
             return bound;
         }
-        self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument)).cost
+        self.best_route(&self.request(reader, wanted, lanes, Purpose::Argument), bound).cost
     }
 
     /// Operands equal to `lanes` of `wanted` that `reader` can read as one.
@@ -106,8 +103,7 @@ impl Placer<'_> {
                     return wanted;
                 }
             }
-            self.unfold_all(&wanted, lanes);
-            if self.locator().can_read(&wanted, lanes) {
+            if self.unfold_all(&wanted, lanes) && self.locator().can_read(&wanted, lanes) {
                 return wanted;
             }
         }
@@ -115,7 +111,7 @@ impl Placer<'_> {
             return wanted;
         }
         let request = self.request(reader, &wanted, lanes, purpose);
-        let routed = self.follow(reader, &request, &self.best_route(&request));
+        let routed = self.follow(reader, &request, &self.best_route(&request, IMPOSSIBLE));
         Vector::from_fn(lanes, |lane| {
             let source = (request.values.lanes_of(request.values[lane]) & request.lanes).first();
             let source = if request.lanes.contains(lane) { Some(lane) } else { source };
@@ -124,7 +120,7 @@ impl Placer<'_> {
     }
 
     /// Whether the texture unit can read `lanes` of `wanted` where they are.
-    fn is_coordinate(&self, wanted: &Vector, lanes: Mask) -> bool {
+    pub(super) fn is_coordinate(&self, wanted: &Vector, lanes: Mask) -> bool {
         let register = self.places.register(wanted[X].value());
         lanes.iter().all(|lane| {
             let is_there =
@@ -166,16 +162,15 @@ impl Placer<'_> {
     }
 
     /// Tries each register that already holds a lane, in the arrangement that leaves it there, then a new one.
-    fn best_route(&self, request: &Request) -> Route {
-        let mut best = Route { base: None, cells: Channel::ALL, cost: IMPOSSIBLE };
-        let mut tried = ArrayVec::<_, 10>::new();
-        let mut consider = |base, cells: Option<[Channel; 4]>| {
-            if best.cost > 0 && !tried.contains(&(base, cells)) && tried.try_push((base, cells)).is_ok() {
-                let Some(cells) = cells.or_else(|| self.free_cells(request, base)) else { return };
-                let cost = self.route_cost(request, base, &cells, best.cost);
-                if cost < best.cost {
-                    best = Route { base, cells, cost };
-                }
+    /// If none costs less than `bound`, the result says only that.
+    fn best_route(&self, request: &Request, bound: u32) -> Route {
+        let mut best = Route { base: None, cells: Channel::ALL, cost: bound };
+        let mut tried = ArrayVec::<u64, 10>::new();
+        let mut consider = |base: Option<RegisterId>, cells: Option<Order>| {
+            let name = u64::from(base.unwrap_or(RegisterId::MAX)) << 32
+                | cells.map_or(0, |cells| u64::from(u32::from_le_bytes(cells.map(|cell| cell as u8))));
+            if best.cost > 0 && !tried.iter().any(|&it| it == name) && tried.try_push(name).is_ok() {
+                self.improve_route(request, base, cells, &mut best);
             }
         };
         let (is_free, is_argument) = (self.features.any_swizzle, request.purpose == Purpose::Argument);
@@ -202,8 +197,23 @@ impl Placer<'_> {
         best
     }
 
+    #[inline(never)]
+    fn improve_route(
+        &self,
+        request: &Request,
+        base: Option<RegisterId>,
+        cells: Option<Order>,
+        best: &mut Route,
+    ) {
+        let Some(cells) = cells.or_else(|| self.free_cells(request, base)) else { return };
+        let cost = self.route_cost(request, base, &cells, best.cost);
+        if cost < best.cost {
+            *best = Route { base, cells, cost };
+        }
+    }
+
     /// Where the lanes would go in `base` on a chip that can read them from any channels.
-    fn free_cells(&self, request: &Request, base: Option<RegisterId>) -> Option<[Channel; 4]> {
+    fn free_cells(&self, request: &Request, base: Option<RegisterId>) -> Option<Order> {
         let (mut cells, mut left, mut taken) = (Channel::ALL, request.lanes, Mask::NONE);
         for lane in request.lanes {
             let mut channels = request.homes[lane].into_iter().flatten().map(|home| home.1);
@@ -243,10 +253,9 @@ impl Placer<'_> {
     }
 
     pub(super) fn floats(&self, operand: Operand) -> bool {
-        let kind = self.graph[operand.op()].kind;
         operand.is_plain()
-            && self.places[operand.value()].place == Place::Floating
-            && (kind.is_alu() || kind.is_fetch())
+            && !operand.is_constant()
+            && matches!(self.places[operand.value()].place, Place::Floating)
     }
 
     #[inline]
@@ -264,8 +273,8 @@ impl Placer<'_> {
             .then(|| copy.value())
     }
 
-    #[inline]
-    fn step(&self, request: &Request, base: Option<RegisterId>, cells: &[Channel; 4], lane: Channel) -> Step {
+    #[inline(always)]
+    fn step(&self, request: &Request, base: Option<RegisterId>, cells: &Order, lane: Channel) -> Step {
         let (operand, cell) = (request.values[lane], cells[lane]);
         let is_any_alpha = cell == W && request.purpose == Purpose::Argument && self.features.any_swizzle;
         match (request.home_at(lane, base, cell), request.homes[lane][0], base) {
@@ -287,13 +296,7 @@ impl Placer<'_> {
     }
 
     /// What the route costs, or if that is `bound` or more, at least `bound`.
-    fn route_cost(
-        &self,
-        request: &Request,
-        base: Option<RegisterId>,
-        cells: &[Channel; 4],
-        bound: u32,
-    ) -> u32 {
+    fn route_cost(&self, request: &Request, base: Option<RegisterId>, cells: &Order, bound: u32) -> u32 {
         let mut cost = 0;
         let (mut copied, mut channels) = (Vector::UNDEFINED, Mask::NONE);
         for lane in request.lanes {
@@ -309,13 +312,16 @@ impl Placer<'_> {
                 },
                 Step::Copy if cell == W => ALPHA_OP,
                 Step::Copy => {
+                    let is_first = channels.is_empty();
                     (copied[cell], channels) = (operand, channels | cell);
-                    0
+                    RGB_OP * u32::from(is_first)
                 }
             };
+            if cost >= bound {
+                return cost;
+            }
         }
-        cost += RGB_OP * u32::from(!channels.is_empty());
-        let needs_two = cost < bound && channels.len() == 3 && self.pieces(&copied, channels).len() == 3;
+        let needs_two = channels.len() == 3 && self.pieces(&copied, channels).len() == 3;
         cost + RGB_OP * u32::from(needs_two)
     }
 

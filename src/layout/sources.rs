@@ -1,13 +1,14 @@
 //! Shares an instruction's six source addresses out among its arguments.
 
 use super::pool::{Cell, Pool};
-use super::reader::{ALPHA, Locator, Port, RGB, Reader};
+use super::port::{ALPHA, Port, RGB};
+use super::reader::{Locator, Reader};
 use crate::graph::Operand;
 use crate::paired::{Argument, Slot};
-use crate::program::{Channel, Presubtract};
+use crate::program::{Channel, Presubtract, Swizzle};
 
 /// The addresses of one instruction.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Sources {
     pub ports: [[Port; 3]; 2],
     pub presubtract: [Option<Presubtract>; 2],
@@ -27,89 +28,110 @@ struct Offer {
     cell: Option<(Cell, bool)>,
 }
 
+impl Default for Sources {
+    fn default() -> Self {
+        Self { ports: [[Port::NONE; 3]; 2], presubtract: [None; 2] }
+    }
+}
+
 impl Sources {
-    /// Finds addresses for `readers` and fills in their `arguments`. New constants are stored tentatively.
+    /// Finds addresses for `readers`, if they fit, and fills in their `arguments`. New constants are stored tentatively.
     ///
     /// With `is_alone`, a constant is stored a second time if need be even in a frugal pool.
     pub fn assign(
-        readers: &[&Reader],
+        &mut self,
+        readers: &[Reader],
         arguments: &mut [Argument],
         pool: &mut Pool,
         at: &Locator<'_>,
         is_alone: bool,
-    ) -> Option<Self> {
-        let mut sources = Self::default();
+    ) -> bool {
+        *self = Self::default();
         pool.roll_back();
         // The fewer slots would suit a reader, the earlier it chooses.
         let mut turns = 0_u32;
-        for (index, reader) in readers.iter().enumerate() {
+        for (index, (reader, argument)) in readers.iter().zip(&mut *arguments).enumerate() {
+            *argument = reader.argument();
             let halves = usize::from(reader.uses_half(RGB)) + usize::from(reader.uses_half(ALPHA));
-            let turn = match (halves, reader.constant != Operand::UNDEFINED) {
-                _ if reader.presubtract.is_some() => 0,
-                (2, _) | (1, true) => 1,
-                (1, false) => 2,
-                (_, true) => 3,
-                _ => {
-                    arguments[index] = reader.argument();
-                    continue;
-                }
+            let turn: u32 = match reader.presubtract {
+                Some(_) => 1,
+                None if reader.constant_lanes.is_empty() => [0, 1 << 16, 1 << 8][halves],
+                None => [1 << 24, 1 << 8, 1 << 8][halves],
             };
-            turns |= 1 << (8 * turn + index);
+            turns |= turn << index;
         }
         while turns != 0 {
             let index = turns.trailing_zeros() as usize % 8;
             turns &= turns - 1;
-            arguments[index] = sources.place(readers[index], pool, at, is_alone)?;
+            let (reader, argument) = (&readers[index], &mut arguments[index]);
+            let slot = match reader.presubtract {
+                Some(kind) => self.place_presubtract(reader, kind),
+                None if reader.constant_lanes.is_empty() => self.place_stored(reader),
+                None => self.place_constant(reader, argument, pool, at, is_alone),
+            };
+            let Some(slot) = slot else { return false };
+            argument.slot = slot;
         }
-        Some(sources)
+        true
     }
 
     #[inline]
-    fn place(
+    fn place_stored(&mut self, reader: &Reader) -> Option<Slot> {
+        let slot = if reader.uses_half(RGB) && reader.uses_half(ALPHA) {
+            (0..3)
+                .min_by_key(|&slot| self.cost(reader, slot))
+                .filter(|&slot| self.cost(reader, slot) < TAKEN)?
+        } else {
+            let half = usize::from(reader.uses_half(ALPHA));
+            let find = |port| self.ports[half].iter().position(|&held| held == port);
+            find(reader.ports[half][0]).or_else(|| find(Port::NONE))?
+        };
+        Some(self.claim(reader, slot))
+    }
+
+    #[inline(never)]
+    fn place_constant(
         &mut self,
         reader: &Reader,
+        argument: &mut Argument,
         pool: &mut Pool,
         at: &Locator<'_>,
         is_alone: bool,
-    ) -> Option<Argument> {
-        let mut argument = reader.argument();
-        if let Some(kind) = reader.presubtract {
-            argument.slot = Slot::Presubtract;
-            let mut halves = [RGB, ALPHA].into_iter().filter(|&half| reader.uses_half(half));
-            return halves
-                .all(|half| self.claim_presubtract(half, kind, reader.ports[half]))
-                .then_some(argument);
-        }
-        let slot = if reader.constant == Operand::UNDEFINED {
-            let cheapest = (0..3).map(|slot| self.cost(reader, slot) << 2 | slot as u8).min()?;
-            (cheapest >> 2 < TAKEN).then_some(usize::from(cheapest & 3))?
-        } else {
-            let offer = self.best_offer(reader, pool, at, is_alone)?;
-            let mut channel = if offer.half == ALPHA { Channel::W } else { Channel::X };
-            if let Some((cell, is_new)) = offer.cell {
-                if is_new {
-                    pool.try_store(cell, reader.constant);
-                }
-                channel = cell.1;
-                argument.negate ^= pool.held(cell).is_negated();
+    ) -> Option<Slot> {
+        let offer = self.best_offer(reader, pool, at, is_alone)?;
+        let mut channel = if offer.half == ALPHA { Channel::W } else { Channel::X };
+        if let Some((cell, is_new)) = offer.cell {
+            if is_new {
+                pool.try_store(cell, reader.constant);
             }
-            reader.constant_lanes.iter().for_each(|lane| argument.swizzle[lane] = channel.into());
-            self.ports[offer.half][offer.slot] = offer.port;
-            offer.slot
-        };
+            channel = cell.1;
+            argument.negate ^= pool.held(cell).is_negated();
+        }
+        argument.swizzle.set(reader.constant_lanes, channel.into());
+        self.ports[offer.half][offer.slot] = offer.port;
+        Some(self.claim(reader, offer.slot))
+    }
+
+    fn place_presubtract(&mut self, reader: &Reader, kind: Presubtract) -> Option<Slot> {
+        let mut claim =
+            |half| !reader.uses_half(half) || self.claim_presubtract(half, kind, reader.ports[half]);
+        (claim(RGB) && claim(ALPHA)).then_some(Slot::Presubtract)
+    }
+
+    #[inline]
+    fn claim(&mut self, reader: &Reader, slot: usize) -> Slot {
         for half in [RGB, ALPHA] {
             if reader.uses_half(half) {
                 self.ports[half][slot] = reader.ports[half][0];
             }
         }
-        argument.slot = Slot::ALL[slot];
-        Some(argument)
+        Slot::ALL[slot]
     }
 
     fn claim_presubtract(&mut self, half: usize, kind: Presubtract, ports: [Port; 2]) -> bool {
         let count = kind.source_count();
         match self.presubtract[half].replace(kind) {
-            Some(held) => held == kind && self.ports[half][..count] == ports[..count],
+            Some(held) => held == kind && (0..count).all(|slot| self.ports[half][slot] == ports[slot]),
             None => {
                 self.ports[half][..2].copy_from_slice(&ports);
                 true
@@ -132,18 +154,21 @@ impl Sources {
         const SECOND_COPY: u8 = 12;
         let literal = at.literal(reader.constant).map(Port::literal);
         // The negative of a number serves as well, unless other lanes share the modifier.
-        let stands_alone = reader.swizzle.used().is_empty() && reader.constant.is_number();
+        let stands_alone = reader.swizzle == Swizzle::UNUSED && reader.constant.is_number();
         let wanted = [reader.constant, reader.constant.negated_if(stands_alone)];
         let stored = if literal.is_some() { [None; 2] } else { pool.find(wanted) };
         let storing = match stored {
             [None, None] => Some(0),
             _ => (is_alone || !pool.is_frugal).then_some(SECOND_COPY),
         };
+        let bases = match reader.uses_half(RGB) || reader.uses_half(ALPHA) {
+            true => [0, 1, 2].map(|slot| self.cost(reader, slot)),
+            false => [0; 3],
+        };
         let mut best: Option<Offer> = None;
         for half in [ALPHA, RGB].into_iter().filter(|&half| !reader.uses_half(half)) {
             let mut has_offered_free_slot = false;
-            for slot in 0..3 {
-                let base = self.cost(reader, slot);
+            for (slot, base) in bases.into_iter().enumerate() {
                 if base >= TAKEN {
                     continue;
                 }
@@ -177,6 +202,9 @@ impl Sources {
                     let port =
                         cell.map_or(literal.unwrap_or(held), |((number, _), _)| Port::constant(number));
                     best = Some(Offer { cost, half, slot, port, cell });
+                    if cost == 0 {
+                        return best;
+                    }
                 }
             }
         }

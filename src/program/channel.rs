@@ -3,6 +3,8 @@
 use core::fmt::{self, Write};
 use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Index, IndexMut, Not};
 
+use wide::i32x4;
+
 /// One of a register's four floats. `W` is the alpha half; the others make up the RGB half.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Channel {
@@ -100,8 +102,9 @@ impl Mask {
 
     /// The number of channels.
     pub const fn len(self) -> usize {
-        // A table in one word, since the CPUs beside these cards cannot count bits.
-        (0x4332_3221_3221_2110_u64 >> (4 * self.0) & 15) as usize
+        // A table, since the CPUs beside these cards cannot count bits.
+        const LENGTHS: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+        LENGTHS[self.0 as usize % 16] as usize
     }
 
     /// The lowest channel.
@@ -116,6 +119,44 @@ impl Mask {
 
     pub(crate) fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    pub(crate) fn covers(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    /// The channels whose words are negative.
+    #[inline]
+    pub(crate) fn of_signs(words: i32x4) -> Self {
+        Self(words.move_mask() as u8)
+    }
+
+    /// A word of ones for each channel in the set, and of zeros for the others.
+    #[inline]
+    pub(crate) fn words(self) -> i32x4 {
+        const WORDS: [i32x4; 16] = {
+            let (mut words, mut bits) = ([i32x4::new([0; 4]); 16], 0);
+            while bits < 16 {
+                words[bits as usize] =
+                    i32x4::new([-(bits & 1), -(bits >> 1 & 1), -(bits >> 2 & 1), -(bits >> 3)]);
+                bits += 1;
+            }
+            words
+        };
+        WORDS[usize::from(self.0 & 15)]
+    }
+
+    /// The channels for which `holds`, which is asked of all four so that nothing branches.
+    #[inline]
+    pub(crate) fn from_fn(holds: impl Fn(Channel) -> bool) -> Self {
+        let [x, y, z, w] = Channel::ALL.map(|channel| u8::from(holds(channel)));
+        Self(x | y << 1 | z << 2 | w << 3)
+    }
+
+    /// A byte of 1 for each channel in the set.
+    #[inline]
+    fn bytes(self) -> u32 {
+        (u32::from(self.0) * 0x0020_4081) & 0x0101_0101
     }
 
     pub(crate) fn filter(self, mut keep: impl FnMut(Channel) -> bool) -> Self {
@@ -245,7 +286,12 @@ impl Select {
 
 impl From<Channel> for Select {
     fn from(channel: Channel) -> Self {
-        Self::ALL[channel.index()]
+        match channel {
+            Channel::X => Self::X,
+            Channel::Y => Self::Y,
+            Channel::Z => Self::Z,
+            Channel::W => Self::W,
+        }
     }
 }
 
@@ -278,14 +324,29 @@ impl Swizzle {
     /// The register's channels that reach `positions`.
     #[inline]
     pub fn channels(self, positions: Mask) -> Mask {
-        // No branches: masks are too varied to predict.
-        let [x, y, z, w] = Channel::ALL.map(|at| u8::from(positions.contains(at)) << self[at] as u8);
-        Mask::from_bits(x | y | z | w)
+        // With no branches, since masks are too varied to predict: two selections at a time index a table.
+        const CHANNELS: [u8; 64] = {
+            let (mut channels, mut pair) = ([0; 64], 0);
+            while pair < 64 {
+                channels[pair] = (1 << (pair % 8) | 1 << (pair / 8)) & 15;
+                pair += 1;
+            }
+            channels
+        };
+        let selects = u32::from_le_bytes(self.0.map(|select| select as u8));
+        let selects = selects | ((!positions).bytes() * Select::Unused as u32);
+        let pairs = (selects | selects >> 5) as usize;
+        Mask(CHANNELS[pairs % 64] | CHANNELS[(pairs >> 16) % 64])
     }
 
     /// The positions that are not `_`.
     pub fn used(self) -> Mask {
-        Mask::XYZW.filter(|position| self[position] != Select::Unused)
+        Mask::from_fn(|position| self[position] != Select::Unused)
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, positions: Mask, select: Select) {
+        positions.iter().for_each(|position| self[position] = select);
     }
 }
 

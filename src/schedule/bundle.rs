@@ -4,8 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::tasks::{Node, Unit};
 use crate::graph::{Kind, Op, Operand, Sink, Value, Vector};
-use crate::layout::{ALPHA, Locator, Places, Pool, RGB, Reader, RegisterId, Role, Sources};
-use crate::paired::{AluOp, Argument, Half, Pair};
+use crate::layout::{
+    ALPHA, Locator, Order, Places, Pool, RGB, Reader, RegisterId, Role, Sources, arrange, destinations,
+};
+use crate::paired::{AluOp, Argument, Pair, Slot};
 use crate::program::{Channel, Mask, Omod};
 use crate::strategy::Plan;
 
@@ -20,17 +22,18 @@ struct Work {
     /// Unless its results still float.
     register: Option<RegisterId>,
     lanes: Mask,
-    readers: [Reader; 3],
 }
 
 /// An instruction under construction. Whatever it holds fits the hardware.
 #[derive(Default)]
 pub struct Bundle {
     units: [Option<Work>; 2],
+    /// Those of an idle unit mean nothing.
+    readers: [[Reader; 3]; 2],
     /// The floating values, with the lanes in which they are computed.
     landings: ArrayVec<(Value, Channel), 4>,
     sources: Sources,
-    arguments: [Argument; 6],
+    arguments: [[Argument; 3]; 2],
     /// Whether the sources and the arguments are not those of the units.
     is_stale: bool,
 }
@@ -43,16 +46,17 @@ pub struct Context<'a> {
 }
 
 impl Work {
-    fn new(op: &Op, alu_op: AluOp, register: Option<RegisterId>) -> Self {
-        let sink = if matches!(op.sink, Sink::Kill | Sink::Join(_)) { Sink::Free } else { op.sink };
-        let (omod, saturate) = (op.omod, op.saturate);
-        Self { op: alu_op, omod, saturate, sink, register, lanes: Mask::NONE, readers: [Reader::EMPTY; 3] }
-    }
-
     #[inline]
-    fn read(&mut self, lane: Channel, operands: [Operand; 3], at: &Locator<'_>) -> bool {
-        let [a, b, c] = &mut self.readers;
-        a.add(lane, operands[0], at) & b.add(lane, operands[1], at) & c.add(lane, operands[2], at)
+    fn new(task: &Node, op: &Op, lanes: Mask, at: &Locator<'_>) -> Self {
+        let sink = if matches!(op.sink, Sink::Kill | Sink::Join(_)) { Sink::Free } else { op.sink };
+        Self {
+            op: alu_op(op, at),
+            omod: op.omod,
+            saturate: op.saturate,
+            sink,
+            register: task.register,
+            lanes,
+        }
     }
 }
 
@@ -66,48 +70,40 @@ impl Bundle {
         self.units[half].is_none()
     }
 
+    /// Whether the RGB unit's operation could compute more.
+    pub fn has_spare_lanes(&self) -> bool {
+        use AluOp::{Cmp, Cnd, Frc, Mad, Max, Min};
+        self.units[RGB]
+            .is_some_and(|it| it.lanes != Mask::XYZ && matches!(it.op, Mad | Min | Max | Cmp | Cnd | Frc))
+    }
+
+    /// Whether `task`, which floated, has landed in the alpha unit.
+    pub fn is_in_alpha(&self, task: &Node) -> bool {
+        self.landings.contains(&(first_result(task), Channel::W))
+    }
+
     /// Gives `task` the idle `half`, or both if it needs them.
     pub fn start(&mut self, task: &Node, half: usize, context: &mut Context<'_>) -> bool {
         let at = context.at;
         let op = &at.graph[task.op];
-        let first = task.op.lane(task.lanes.first().unwrap_or(Channel::X));
-        let floats = at.places.channel(first).is_none();
-        let landing = if half == ALPHA { Channel::W } else { Channel::X };
-        let channel = |lane| at.places.channel(task.op.lane(lane)).unwrap_or(landing);
-        let channels = if floats { landing.into() } else { task.lanes.iter().map(channel).collect() };
-        let work = Work { lanes: channels, ..Work::new(op, alu_op(op, at), at.places.register(first)) };
-        if context.plan.proven_only
-            && self.units.iter().flatten().any(|other| !is_proven_pair(other.sink, work.sink))
-        {
+        let landing = task.channels.is_empty().then_some(if half == ALPHA { Channel::W } else { Channel::X });
+        let work = Work::new(task, op, landing.map_or(task.channels, Mask::from), at);
+        let other = &self.units[1 - half];
+        if context.plan.proven_only && other.is_some_and(|other| !is_proven_pair(other.sink, work.sink)) {
             return false;
         }
-        let is_first = self.is_idle(RGB) && self.is_idle(ALPHA);
-        if op.kind.is_lanewise() {
-            let work = self.units[half].insert(work);
-
-            for (reader, arg) in work.readers.iter_mut().zip(arguments(op)) {
-                match if floats { Some(arg[first.lane()]) } else { arg.broadcast(task.lanes) } {
-                    Some(operand) => reader.fill(channels, operand, at),
-                    None => task.lanes.iter().for_each(|lane| _ = reader.add(channel(lane), arg[lane], at)),
-                }
+        let is_first = other.is_none();
+        self.units[half] = Some(work);
+        self.readers[half] = [Reader::EMPTY; 3];
+        if !op.kind.is_lanewise() {
+            self.read_reduction(task, op, work, at);
+        } else if task.lanes.len() == 1 {
+            for (reader, arg) in self.readers[half].iter_mut().zip(arguments(op)) {
+                reader.add(work.lanes, arg[first_result(task).lane()], at);
             }
         } else {
-            // One unit computes, and the other may repeat its result.
-            let (main, repeat) = if op.kind == Kind::Dot { (RGB, AluOp::Dp) } else { (ALPHA, AluOp::Sop) };
-            let mut works = [Mask::XYZ, Mask::W].map(|half| Work { lanes: channels & half, ..work });
-            works[1 - main].op = repeat;
-            for position in op.positions {
-                let lane = if main == RGB { position } else { Channel::W };
-                works[usize::from(lane == Channel::W)].read(lane, op.lane_args(position), at);
-            }
-            if op.kind == Kind::Dot && op.positions == Mask::XY {
-                // Of the two ways to leave out the third term, `alu_op` has chosen one.
-                let zero = if work.op == AluOp::D2a { 2..3 } else { 0..2 };
-                works[RGB].readers[zero].iter_mut().for_each(|it| _ = it.add(Channel::Z, Operand::ZERO, at));
-            }
-            self.units[main] = Some(works[main]);
-            if task.unit == Unit::Both {
-                self.units[1 - main] = Some(works[1 - main]);
+            for (reader, arg) in self.readers[half].iter_mut().zip(arguments(op)) {
+                reader.fill(work.lanes, &arrange(arg, &task.order, task.lanes), at);
             }
         }
         // Layout has seen to it that a task fits by itself, so the first one's sources can wait.
@@ -116,23 +112,50 @@ impl Bundle {
             self.units[half] = None;
             return false;
         }
-        if floats {
-            self.landings.push((first, landing));
+        if let Some(channel) = landing {
+            self.landings.push((first_result(task), channel));
         }
         true
     }
 
-    /// Puts `task` in spare lanes of the RGB unit's operation.
+    /// A dot product or a transcendental: one unit computes, and the other may repeat its result.
+    fn read_reduction(&mut self, task: &Node, op: &Op, work: Work, at: &Locator<'_>) {
+        let is_dot = matches!(op.kind, Kind::Dot);
+        if task.unit == Unit::Both {
+            let ops = if is_dot { [work.op, AluOp::Dp] } else { [AluOp::Sop, work.op] };
+            let share = |op, half| Some(Work { op, lanes: work.lanes & half, ..work });
+            self.units = [share(ops[RGB], Mask::XYZ), share(ops[ALPHA], Mask::W)];
+            self.readers[ALPHA] = [Reader::EMPTY; 3];
+        }
+        let [rgb, alpha] = &mut self.readers;
+        if !is_dot {
+            alpha[0].add(Mask::W, op.args[0][Channel::X], at);
+            return;
+        }
+        for (reader, arg) in rgb.iter_mut().zip(&op.args) {
+            reader.fill(op.positions & Mask::XYZ, arg, at);
+        }
+        if op.positions == Mask::XYZW {
+            alpha
+                .iter_mut()
+                .zip(&op.args[..2])
+                .for_each(|(reader, arg)| _ = reader.add_each(Mask::W, arg, at));
+        } else if op.positions == Mask::XY {
+            // Of the two ways to leave out the third term, `alu_op` has chosen one.
+            let zero = if work.op == AluOp::D2a { 2..3 } else { 0..2 };
+            rgb[zero].iter_mut().for_each(|it| _ = it.add(Mask::Z, Operand::ZERO, at));
+        }
+    }
+
+    /// Puts `task` in the [spare lanes](Self::has_spare_lanes) of the RGB unit's operation.
     pub fn join(&mut self, task: &Node, context: &mut Context<'_>) -> bool {
         let at = context.at;
-        let (op, Some(host)) = (&at.graph[task.op], &self.units[RGB]) else { return false };
-        let is_lanewise =
-            matches!(host.op, AluOp::Mad | AluOp::Min | AluOp::Max | AluOp::Cmp | AluOp::Cnd | AluOp::Frc);
-        if host.lanes == Mask::XYZ || !is_lanewise || !op.kind.is_lanewise() {
+        let (op, Some(host)) = (&at.graph[task.op], self.units[RGB]) else { return false };
+        let is_tied = task.unit == Unit::Rgb;
+        if is_tied && (task.register != host.register || task.channels.intersects(host.lanes)) {
             return false;
         }
-        let first = task.op.lane(task.lanes.first().unwrap_or(Channel::X));
-        let guest = Work::new(op, alu_op(op, at), at.places.register(first));
+        let guest = Work::new(task, op, task.channels, at);
         let is_alike = guest.op == host.op || (op.kind == Kind::Mov && host.op != AluOp::Frc);
         if !is_alike || (guest.omod, guest.saturate, guest.sink) != (host.omod, host.saturate, host.sink) {
             return false;
@@ -141,67 +164,49 @@ impl Bundle {
         if op.sink == Sink::Kill {
             return false;
         }
-        let host = *host;
-        if task.unit == Unit::Rgb {
-            let channel = |lane| at.places.channel(task.op.lane(lane)).unwrap_or(lane);
-            let overlaps = task.lanes.iter().any(|lane| host.lanes.contains(channel(lane)));
-            return guest.register == host.register
-                && !overlaps
-                && self.merge(host, op, task.lanes, channel, context);
+        if is_tied {
+            return self.merge(host, op, task.lanes, &task.order, context);
         }
         let vacant = host.register.map_or(Mask::XYZ, |register| at.places.vacancies(register));
         let landing = (vacant & Mask::XYZ & !host.lanes)
             .iter()
-            .find(|&it| self.merge(host, op, task.lanes, |_| it, context));
-        self.landings.extend(landing.map(|channel| (first, channel)));
+            .find(|&it| self.merge(host, op, task.lanes, &[it; 4], context));
+        self.landings.extend(landing.map(|channel| (first_result(task), channel)));
         landing.is_some()
     }
 
-    fn merge(
-        &mut self,
-        host: Work,
-        op: &Op,
-        lanes: Mask,
-        channel: impl Fn(Channel) -> Channel,
-        context: &mut Context<'_>,
-    ) -> bool {
-        let at = context.at;
-        for &form in forms(op, host.op) {
-            let mut work = host;
-            let fits = lanes.iter().all(|lane| {
-                work.lanes |= channel(lane);
-                let [a, b, c] = arguments(op).map(|arg| arg[lane]);
-                work.read(
-                    channel(lane),
-                    form.map(|pick| [a, b, c, Operand::ZERO, Operand::UNDEFINED][pick]),
-                    at,
-                )
+    fn merge(&mut self, host: Work, op: &Op, lanes: Mask, order: &Order, context: &mut Context<'_>) -> bool {
+        let (at, channels, own) = (context.at, destinations(order, lanes), self.readers[RGB]);
+        let [a, b, c] = arguments(op).map(|arg| arrange(arg, order, lanes));
+        let picks = [a, b, c, Vector::ZERO, Vector::UNDEFINED];
+        self.units[RGB] = Some(Work { lanes: host.lanes | channels, ..host });
+        for form in forms(op, host.op) {
+            let fits = self.readers[RGB].iter_mut().zip(form).all(|(reader, &pick)| {
+                reader.add_each(channels, &picks[pick], at) && reader.is_native(at.features)
             });
-            if fits && work.readers.iter().all(|reader| reader.is_native(at.features)) {
-                self.units[RGB] = Some(work);
-                if self.assign_sources(context, false) {
-                    return true;
-                }
-                self.units[RGB] = Some(host);
+            if fits && self.assign_sources(context, false) {
+                return true;
             }
+            self.readers[RGB] = own;
         }
+        self.units[RGB] = Some(host);
         false
     }
 
+    #[inline]
     fn assign_sources(&mut self, context: &mut Context<'_>, is_alone: bool) -> bool {
-        let mut readers = ArrayVec::<&Reader, 6>::new();
-        for work in self.units.iter().flatten() {
-            readers.extend(&work.readers);
-        }
+        let busy = usize::from(self.is_idle(RGB))..2 - usize::from(self.is_idle(ALPHA));
+        let (readers, arguments) =
+            (self.readers[busy.clone()].as_flattened(), self.arguments[busy].as_flattened_mut());
         // A derivative's operand must be in src0, where only the first reader of each half is sure to go.
-        let found = Sources::assign(&readers, &mut self.arguments, context.pool, context.at, is_alone)
-            .filter(|_| {
-                let works = self.units.iter().flatten().zip(self.arguments.chunks(3));
-                works.into_iter().all(|(work, args)| !work.op.is_derivative() || args[0].slot as u8 == 0)
-            });
-        self.is_stale = found.is_none();
-        self.sources = found.unwrap_or_default();
-        found.is_some()
+        let is_misplaced = |bundle: &Self, half: usize| {
+            bundle.units[half]
+                .is_some_and(|it| it.op.is_derivative() && bundle.arguments[half][0].slot != Slot::Src0)
+        };
+        self.is_stale = !self.sources.assign(readers, arguments, context.pool, context.at, is_alone)
+            || is_misplaced(self, RGB)
+            || is_misplaced(self, ALPHA);
+        !self.is_stale
     }
 
     /// Settles the constants that the instruction reads.
@@ -212,37 +217,45 @@ impl Bundle {
     }
 
     /// The finished instruction. The values that floated get their places.
+    #[inline(always)]
     pub fn finish(&self, places: &mut Places) -> Pair {
         let mut pair = Pair::default();
-        let mut arguments = self.arguments.chunks(3);
-        for (index, half) in [&mut pair.rgb, &mut pair.alpha].into_iter().enumerate() {
-            half.sources = self.sources.ports[index].map(|port| port.address());
-            half.presubtract = self.sources.presubtract[index].unwrap_or_default();
-            let Some(work) = &self.units[index] else { continue };
-            *half = Half { op: work.op, omod: work.omod, saturate: work.saturate, ..*half };
-            half.arguments.copy_from_slice(arguments.next().unwrap_or(&[Argument::default(); 3]));
-            if work.op.is_derivative() {
-                half.arguments[2] = half.arguments[0];
-            }
-            match work.sink {
-                _ if work.lanes.is_empty() => {}
-                Sink::Color(target) => (half.target, half.output) = (target, work.lanes),
-                Sink::Depth => pair.writes_depth = true,
-                Sink::Condition(test) => pair.alu_result = work.lanes.first().map(|lane| (lane, test)),
-                _ => {
-                    half.register = work.register.unwrap_or_else(|| places.new_register(Role::Ordinary));
-                    half.write = work.lanes;
-                    for &(value, channel) in
-                        self.landings.iter().filter(|landing| work.lanes.contains(landing.1))
-                    {
-                        places.put(value, half.register, channel);
-                    }
-                }
-            }
-        }
+        self.finish_half(RGB, &mut pair, places);
+        self.finish_half(ALPHA, &mut pair, places);
         pair.is_output = pair.writes_depth || !(pair.rgb.output | pair.alpha.output).is_empty();
         pair
     }
+
+    #[inline(always)]
+    fn finish_half(&self, index: usize, pair: &mut Pair, places: &mut Places) {
+        let half = if index == RGB { &mut pair.rgb } else { &mut pair.alpha };
+        half.sources = self.sources.ports[index].map(|port| port.address());
+        half.presubtract = self.sources.presubtract[index].unwrap_or_default();
+        let Some(work) = &self.units[index] else { return };
+        (half.op, half.omod, half.saturate) = (work.op, work.omod, work.saturate);
+        half.arguments = self.arguments[index];
+        if work.op.is_derivative() {
+            half.arguments[2] = half.arguments[0];
+        }
+        match work.sink {
+            _ if work.lanes.is_empty() => {}
+            Sink::Color(target) => (half.target, half.output) = (target, work.lanes),
+            Sink::Depth => pair.writes_depth = true,
+            Sink::Condition(test) => pair.alu_result = work.lanes.first().map(|lane| (lane, test)),
+            _ => {
+                half.register = work.register.unwrap_or_else(|| places.new_register(Role::Ordinary));
+                half.write = work.lanes;
+                for &(value, channel) in self.landings.iter().filter(|landing| work.lanes.contains(landing.1))
+                {
+                    places.put(value, half.register, channel);
+                }
+            }
+        }
+    }
+}
+
+fn first_result(task: &Node) -> Value {
+    task.op.lane(task.lanes.first().unwrap_or(Channel::X))
 }
 
 /// Cards have been given a colour write only beside one to the same target.
@@ -250,6 +263,7 @@ fn is_proven_pair(a: Sink, b: Sink) -> bool {
     a == b || !matches!((a, b), (Sink::Color(_), _) | (_, Sink::Color(_)))
 }
 
+#[inline]
 fn alu_op(op: &Op, at: &Locator<'_>) -> AluOp {
     match op.kind {
         Kind::Min => AluOp::Min,

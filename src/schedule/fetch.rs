@@ -6,7 +6,7 @@ use crate::paired::{Coordinate, Fetch, FetchOp};
 use crate::program::{Channel, Mask, Select, Swizzle, TextureTarget};
 use crate::target::Features;
 
-pub fn instruction(op: &Op, id: OpId, places: &mut Places, features: Features) -> Fetch {
+pub fn instruction(op: &Op, id: OpId, places: &mut Places, features: &Features) -> Fetch {
     let mut fetch = Fetch::new(FetchOp::Kil, 0);
     if let Kind::Lookup(fetch_op, sampler) = op.kind {
         fetch =

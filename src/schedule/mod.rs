@@ -5,21 +5,22 @@
 //! which unit and which source addresses are free.
 
 mod bundle;
+mod candidates;
 mod fetch;
 mod flow;
 mod pairing;
 mod progress;
+mod stages;
 mod tasks;
 
 use alloc::vec::Vec;
 
-use arrayvec::ArrayVec;
-
 use self::bundle::Bundle;
+pub use self::candidates::MAX_WINDOW;
 use self::flow::Linker;
-pub use self::pairing::MAX_WINDOW;
-use self::progress::Progress;
-use self::tasks::{Stage, TaskGraph, Unit};
+use self::progress::{Occasion, Progress};
+use self::stages::{Stage, Stages};
+use self::tasks::{TaskGraph, Unit};
 use crate::PairedProgram;
 use crate::graph::{BlockId, Graph, Kind};
 use crate::layout::Layout;
@@ -34,6 +35,7 @@ pub type Lines = [u32; 4];
 #[derive(Default)]
 pub struct Scheduler {
     tasks: TaskGraph,
+    stages: Stages,
     progress: Progress,
     bundle: Bundle,
     batch: Vec<usize>,
@@ -46,15 +48,15 @@ struct Run<'a> {
     graph: &'a Graph,
     layout: &'a mut Layout,
     plan: &'a Plan,
-    features: Features,
+    features: &'static Features,
     state: &'a mut Scheduler,
     code: &'a mut PairedProgram,
     /// How many blocks of lookups have been issued.
     lookup_blocks: u32,
     /// Where the latest one starts, for as long as other work can hide its latency.
     shadow: Option<usize>,
-    /// The tasks of the previous instruction.
-    latest: ArrayVec<u32, 4>,
+    /// The number of the previous instruction, if it is a pair. Otherwise no pair has this number.
+    latest_pair: u32,
 }
 
 impl Scheduler {
@@ -66,17 +68,27 @@ impl Scheduler {
         plan: &Plan,
         code: &mut PairedProgram,
     ) -> Option<()> {
-        self.tasks.build(graph, layout, plan);
-        self.progress.reset(&self.tasks);
+        self.tasks.build(graph, layout);
+        self.stages.assign(&mut self.tasks, graph, plan);
+        self.progress.reset(&mut self.tasks, &self.stages);
         self.linker.reset();
         self.lines.clear();
         code.target = plan.target;
         code.instructions.clear();
         code.inputs.clear();
         let features = plan.target.features();
-        let latest = ArrayVec::new();
-        let mut run =
-            Run { graph, layout, plan, features, state: self, code, lookup_blocks: 0, shadow: None, latest };
+
+        let mut run = Run {
+            graph,
+            layout,
+            plan,
+            features,
+            state: self,
+            code,
+            lookup_blocks: 0,
+            shadow: None,
+            latest_pair: 1,
+        };
         for block in 0..=graph.flow.last_block() {
             run.block(block)?;
         }
@@ -86,14 +98,18 @@ impl Scheduler {
 }
 
 impl Run<'_> {
+    #[inline(always)]
     fn push(&mut self, instruction: PairedInstruction, lines: Lines) {
         self.code.instructions.push(instruction);
         self.state.lines.push(lines);
     }
 
     fn block(&mut self, block: BlockId) -> Option<()> {
-        while let Some(task) =
-            self.state.progress.first().filter(|&task| self.state.tasks.nodes[task].block == block)
+        while let Some(task) = self
+            .state
+            .progress
+            .first(&self.state.tasks)
+            .filter(|&task| self.state.tasks.nodes[task].block == block)
         {
             let node = &self.state.tasks.nodes[task];
             match node.unit {
@@ -112,11 +128,11 @@ impl Run<'_> {
     /// Makes an input or a join available.
     fn receive(&mut self, task: usize) {
         let node = &self.state.tasks.nodes[task];
-        if let (Kind::Input(input), Some(lane)) = (self.graph[node.op].kind, node.lanes.first()) {
-            let register = self.layout.places.register(node.op.lane(lane)).unwrap_or(0);
+        if let Kind::Input(input) = self.graph[node.op].kind {
+            let register = node.register.unwrap_or(0);
             self.code.inputs.push(InputPlacement { input, register, channels: node.lanes });
         }
-        self.state.progress.issue(&self.state.tasks, task, 0);
+        self.state.progress.issue(&mut self.state.tasks, task, Occasion::default());
     }
 
     /// Emits the lookups and kills of `stage` as one block.
@@ -129,7 +145,7 @@ impl Run<'_> {
         }
         self.lookup_blocks += 1;
         self.shadow = None;
-        self.latest.clear();
+        self.latest_pair += 1;
         let start = self.code.instructions.len();
         for at in 0..self.state.batch.len() {
             let task = self.state.batch[at];
@@ -141,7 +157,11 @@ impl Run<'_> {
                 self.shadow = Some(start);
             }
             self.push(PairedInstruction::Fetch(fetch), [op.line, 0, 0, 0]);
-            self.state.progress.issue(&self.state.tasks, task, self.lookup_blocks);
+            self.state.progress.issue(
+                &mut self.state.tasks,
+                task,
+                Occasion { lookups: self.lookup_blocks, pair: 0 },
+            );
         }
     }
 
@@ -153,8 +173,8 @@ impl Run<'_> {
         batch.clear();
         let due = progress.ranked[progress.front..].iter().map(|&task| task as usize);
         let due = due.take_while(|&task| tasks.nodes[task].stage() == stage);
-        batch.extend(due.filter(|&task| !progress.states[task].is_issued));
-        let samples = batch.iter().any(|&task| self.graph[tasks.nodes[task].op].kind != Kind::Kill);
+        batch.extend(due.filter(|&task| !tasks.nodes[task].state.is_issued));
+        let samples = batch.iter().any(|&task| tasks.nodes[task].samples);
         if !samples || self.graph.flow.is_straight() || self.plan.strategy.block_size != u32::MAX {
             return;
         }
@@ -175,7 +195,7 @@ impl Run<'_> {
             }
             batch.push(task);
             let later = tasks.nodes[task].stage();
-            let rank = progress.states[task].rank as usize;
+            let rank = tasks.nodes[task].state.rank as usize;
             let is_sibling = |rank: usize| {
                 let node = progress.ranked.get(rank).map(|&task| &tasks.nodes[task as usize]);
                 node.is_some_and(|node| node.unit == Unit::Texture && node.stage() == later)

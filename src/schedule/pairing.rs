@@ -1,184 +1,116 @@
 //! Chooses the tasks of the next ALU instruction.
 
-use arrayvec::ArrayVec;
-
 use super::Run;
 use super::bundle::Context;
-use super::tasks::{Node, Stage, Unit};
-
-use crate::layout::{ALPHA, Locator, Place, RGB};
+use super::candidates::{Candidate, Candidates, Set, members};
+use super::progress::Occasion;
+use super::stages::{Stage, block_of};
+use super::tasks::Unit;
+use crate::layout::{ALPHA, Locator, RGB};
 use crate::paired::PairedInstruction;
-use crate::program::Channel;
 use crate::stats::LOOKUP_LATENCY;
 use crate::strategy::Choice;
 
-pub const MAX_WINDOW: usize = 32;
-
-/// How many words of the ready set are looked at, which bounds how far a task can move up.
-const REACH: usize = 4;
-
-#[derive(Clone, Copy)]
-struct Candidate {
-    task: u16,
-    unit: Unit,
-    score: i32,
-    /// Whether the current stage needs it, rather than a later one.
-    is_due: bool,
-    /// Whether it would wait for lookups that could still be hidden behind other work.
-    stalls: bool,
-    is_taken: bool,
+/// How the candidates stand to a block of lookups whose latency other work can still hide.
+#[derive(Default)]
+struct Hiding {
+    /// Those that would wait for it.
+    stalls: Set,
+    /// Those that would not, and that must run in any case.
+    hides: Set,
 }
-
-impl Candidate {
-    fn task(&self) -> usize {
-        self.task.into()
-    }
-}
-
-type Candidates = ArrayVec<Candidate, MAX_WINDOW>;
 
 impl Run<'_> {
     /// Emits one ALU instruction of `stage`. Fails only if a task does not fit an instruction by itself.
     pub(super) fn emit_pair(&mut self, stage: Stage) -> Option<()> {
         let mut candidates = Candidates::new();
         self.find_candidates(stage, &mut candidates);
-        let state = &mut *self.state;
-        let at = &Locator { graph: self.graph, places: &self.layout.places, features: self.features };
-        let context = &mut Context { at, pool: &mut self.layout.pool, plan: self.plan };
-        let (bundle, nodes) = (&mut state.bundle, &state.tasks.nodes);
-        bundle.clear();
+        self.shadow = self.shadow.filter(|&start| self.code.instructions.len() - start < LOOKUP_LATENCY);
+        let hiding = self.shadow.map_or_else(Hiding::default, |_| self.hiding(stage, &candidates));
 
-        let region = self.graph.flow.block((stage >> 16) as u16).region;
-        let is_needed_anyway =
-            |it: &Candidate| self.graph.flow.block(nodes[it.task()].block).region == region;
-        let hides_latency = |it: &Candidate| self.shadow.is_some() && !it.stalls && is_needed_anyway(it);
         // A scalar that nothing waits for is sure to find an idle half later.
-        let can_lead = |it: &Candidate| it.unit != Unit::Either || nodes[it.task()].height > 1;
-        let first =
-            self.shadow.and_then(|_| candidates.iter().position(|it| hides_latency(it) && can_lead(it)));
-        let first = first.or_else(|| candidates.iter().position(|it| it.is_due))?;
-        candidates[first].is_taken = true;
-        let leader = candidates[first];
-        let is_flipped =
-            leader.unit == Unit::Either && self.plan.flips(Choice::Unit, nodes[leader.task()].op);
-        let half = first_half(&leader, &candidates) ^ usize::from(is_flipped);
-        bundle.start(&nodes[leader.task()], half, context).then_some(())?;
-
-        let keeps_hiding = self.shadow.is_some()
-            && !leader.stalls
-            && candidates.iter().filter(|it| hides_latency(it)).count() > 2;
-        let units = candidates.iter().filter(|it| !it.is_taken).fold(0, |units, it| units | it.unit.bit());
-        let mut offer = |wanted: u8, place: &mut dyn FnMut(&Node) -> bool, is_once: bool| {
-            if units & wanted == 0 {
-                return false;
-            }
-            for it in candidates.iter_mut().filter(|it| !(it.is_taken || (it.stalls && keeps_hiding))) {
-                it.is_taken = wanted & it.unit.bit() != 0 && place(&nodes[it.task()]);
-                if it.is_taken && is_once {
-                    return true;
-                }
-            }
-            false
-        };
-        if leader.unit != Unit::Both {
-            if half == ALPHA && !offer(Unit::Rgb.bit(), &mut |node| bundle.start(node, RGB, context), true) {
-                offer(Unit::Either.bit(), &mut |node| bundle.start(node, RGB, context), true);
-            }
-            offer(Unit::Rgb.bit(), &mut |node| bundle.join(node, context), false);
-            if bundle.is_idle(ALPHA) {
-                offer(
-                    Unit::Alpha.bit() | Unit::Either.bit(),
-                    &mut |node| bundle.start(node, ALPHA, context),
-                    true,
-                );
-            }
-            offer(Unit::Either.bit(), &mut |node| bundle.join(node, context), false);
+        let can_lead =
+            |it: &Candidate| it.unit != Unit::Either || self.state.tasks.nodes[it.task()].height > 1;
+        let leader = members(hiding.hides).find(|&at| can_lead(&candidates[at]));
+        let leader = leader.or_else(|| candidates.iter().position(|it| it.is_due))?;
+        let keeps_hiding = hiding.stalls >> leader & 1 == 0 && members(hiding.hides).nth(2).is_some();
+        let taken = self.fill_bundle(&candidates, leader, if keeps_hiding { hiding.stalls } else { 0 })?;
+        if taken & hiding.stalls != 0 {
+            self.shadow = None;
         }
-        candidates.retain(|it| it.is_taken);
-        bundle.commit(context, candidates.len() == 1).then_some(())?;
-        let pair = bundle.finish(&mut self.layout.places);
 
-        let lines = core::array::from_fn(|at| {
-            candidates.get(at).map_or(0, |it| self.graph[nodes[it.task()].op].line)
-        });
-        self.latest.clear();
-        self.latest.extend(candidates.iter().map(|it| u32::from(it.task)));
-        for it in &candidates {
-            let node = &mut state.tasks.nodes[it.task()];
-            let lane = node.lanes.first().and_then(|lane| self.layout.places.channel(node.op.lane(lane)));
-            if node.unit == Unit::Either && lane != Some(Channel::W) {
+        let (state, mut lines) = (&mut *self.state, [0; 4]);
+        let pair = state.bundle.finish(&mut self.layout.places);
+        self.latest_pair += 1;
+        for (at, line) in members(taken).zip(&mut lines) {
+            let task = candidates[at].task();
+            let node = &mut state.tasks.nodes[task];
+            *line = self.graph[node.op].line;
+            if node.unit == Unit::Either && !state.bundle.is_in_alpha(node) {
                 node.weight.reverse();
             }
-            state.progress.issue(&state.tasks, it.task(), 0);
+            state.progress.issue(&mut state.tasks, task, Occasion { lookups: 0, pair: self.latest_pair });
         }
-        self.shadow = self.shadow.filter(|_| !candidates.iter().any(|it| it.stalls));
         self.push(PairedInstruction::Alu(pair), lines);
         Some(())
     }
 
-    /// The ready ALU tasks nearest the front that may run now, best first.
-    fn find_candidates(&mut self, stage: Stage, candidates: &mut Candidates) {
-        self.shadow = self.shadow.filter(|&start| self.code.instructions.len() - start < LOOKUP_LATENCY);
-        let (progress, tasks, strategy) = (&self.state.progress, &self.state.tasks, &self.plan.strategy);
-        let last_block = self.graph.flow.region_of((stage >> 16) as u16).last;
-
-        let room = progress.scarce_room(strategy.pressure_slack);
-        for task in progress.ready(REACH) {
-            let (node, state) = (&tasks.nodes[task], &progress.states[task]);
-            if node.block > last_block || candidates.len() == strategy.window {
-                break;
-            }
-            if matches!(node.unit, Unit::None | Unit::Texture) || node.not_before > stage {
-                continue;
-            }
-            let is_due = node.stage() == stage;
-            let distance = (state.rank as usize - progress.front) as i32;
-            let [in_rgb, in_alpha] = room.map_or([0; 2], |room| progress.excess(tasks, task, room));
-            // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
-            let unit = if in_rgb < in_alpha { Unit::Rgb } else { node.unit };
-            let excess = if distance > 0 { in_rgb.min(in_alpha) } else { 0 };
-            if excess > 0 && !is_due {
-                continue;
-            }
-            let mut score = strategy.height_weight * node.height - strategy.order_weight * distance;
-            score -= strategy.pressure_weight * excess + if is_due { 0 } else { 1 << 24 };
-            score -= strategy.height_weight * i32::from(self.needs_nop(node));
-            if !strategy.flips.is_empty() {
-                let nudge = |choice| 3 * strategy.height_weight * i32::from(self.plan.flips(choice, node.op));
-                score += nudge(Choice::Hurry) - nudge(Choice::Delay);
-            }
-            let stalls = self.shadow.is_some() && state.lookups == self.lookup_blocks;
-            candidates.push(Candidate { task: task as u16, unit, score, is_due, stalls, is_taken: false });
-            for at in (1..candidates.len()).rev() {
-                if candidates[at - 1].score >= score {
-                    break;
-                }
-                candidates.swap(at - 1, at);
+    fn hiding(&self, stage: Stage, candidates: &[Candidate]) -> Hiding {
+        let (flow, mut hiding) = (&self.graph.flow, Hiding::default());
+        for (at, candidate) in candidates.iter().enumerate() {
+            let node = &self.state.tasks.nodes[candidate.task()];
+            if node.state.lookups == self.lookup_blocks {
+                hiding.stalls |= 1 << at;
+            } else if flow.block(node.block).region == flow.block(block_of(stage)).region {
+                hiding.hides |= 1 << at;
             }
         }
+        hiding
     }
 
-    /// Whether `node` has a presubtract of what the previous instruction wrote.
-    fn needs_nop(&self, node: &Node) -> bool {
-        let places = &self.layout.places;
-        let mut is_early = false;
-        if node.reads_presubtract {
-            self.graph[node.op].for_each_operand(node.lanes, |operand| {
-                if let Place::Presubtract { sources, .. } = places[operand.value()].place {
-                    is_early |= sources.iter().any(|&source| self.latest.contains(&places[source].task));
-                }
-            });
+    /// Puts the `leader` in the bundle, then any that fit beside it and are not `barred`. Returns them all.
+    fn fill_bundle(&mut self, candidates: &[Candidate], leader: usize, barred: Set) -> Option<Set> {
+        let at = &Locator { graph: self.graph, places: &self.layout.places, features: self.features };
+        let context = &mut Context { at, pool: &mut self.layout.pool, plan: self.plan };
+        let (bundle, nodes) = (&mut self.state.bundle, &self.state.tasks.nodes[..]);
+        let node = |at: usize| &nodes[candidates[at].task()];
+        let mut by_unit: [Set; Unit::Texture as usize + 1] = Default::default();
+        candidates.iter().enumerate().for_each(|(at, it)| by_unit[it.unit as usize] |= 1 << at);
+        let [rgb, alpha, either] = [Unit::Rgb, Unit::Alpha, Unit::Either].map(|unit| by_unit[unit as usize]);
+
+        let unit = candidates[leader].unit;
+        let half = match unit {
+            Unit::Alpha => ALPHA,
+            // A scalar leaves the RGB unit to others, unless they want the alpha unit more.
+            Unit::Either => {
+                let is_alpha_wanted = alpha.trailing_zeros() < rgb.trailing_zeros();
+                if is_alpha_wanted == self.plan.flips(Choice::Unit, node(leader).op) { ALPHA } else { RGB }
+            }
+            _ => RGB,
+        };
+        bundle.clear();
+        bundle.start(node(leader), half, context).then_some(())?;
+        let (mut taken, mut open): (Set, Set) = (1 << leader, if unit == Unit::Both { 0 } else { !barred });
+        let turns = [
+            (rgb, Some(RGB)),
+            (either, Some(RGB)),
+            (rgb, None),
+            (alpha | either, Some(ALPHA)),
+            (either, None),
+        ];
+        open &= !taken;
+        for (set, half) in turns {
+            // A task takes the idle half that is named, or else spare lanes of the RGB unit.
+            for at in members(set & open) {
+                let fits = match half {
+                    Some(half) if bundle.is_idle(half) => bundle.start(node(at), half, context),
+                    None if bundle.has_spare_lanes() => bundle.join(node(at), context),
+                    _ => break,
+                };
+                taken |= Set::from(fits) << at;
+            }
+            open &= !taken;
         }
-        is_early
-    }
-}
-
-/// The half for the first task. A scalar leaves the RGB unit to others, unless they want the alpha unit more.
-fn first_half(leader: &Candidate, candidates: &[Candidate]) -> usize {
-    let rival = || candidates.iter().find(|it| matches!(it.unit, Unit::Rgb | Unit::Alpha));
-    match leader.unit {
-        Unit::Alpha => ALPHA,
-        Unit::Either if rival().is_none_or(|rival| rival.unit == Unit::Rgb) => ALPHA,
-        _ => RGB,
+        bundle.commit(context, taken == 1 << leader).then_some(taken)
     }
 }

@@ -1,16 +1,13 @@
-//! The tasks as a dependence graph, cut into stages by their blocks of lookups.
-//!
-//! Stage `n` of a basic block is the ALU work that its `n`th block of lookups needs, then those lookups.
-//! The last stage has no lookups.
+//! The tasks as a dependence graph.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::Resource;
-use crate::graph::{BlockId, Graph, Kind, Op, OpId, Operand, Sink};
-use crate::layout::{Layout, Place, Places, Role};
+use super::progress::State;
+use super::stages::{Leash, Stage, stage};
+use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink};
+use crate::layout::{Layout, Order, Places, RegisterId, Role, Task, destinations};
 use crate::program::{Channel, Mask};
-use crate::strategy::Plan;
 
 /// What a task needs in order to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,241 +21,167 @@ pub enum Unit {
     Texture,
 }
 
-impl Unit {
-    /// For sets of units.
-    pub fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
-
 /// A count for the RGB file and one for the alpha file.
 pub type Channels = [i32; 2];
-
-/// A basic block above the number of a stage in it.
-pub type Stage = u32;
-
-pub fn stage(block: BlockId, level: u16) -> Stage {
-    Stage::from(block) << 16 | Stage::from(level)
-}
 
 #[derive(Clone, Debug)]
 pub struct Node {
     pub op: OpId,
     pub lanes: Mask,
     pub unit: Unit,
+    /// The ALU lanes in which its results are computed: none while it floats.
+    pub channels: Mask,
+    pub order: Order,
+    pub register: Option<RegisterId>,
+    /// The channels of the RGB and the alpha file that its result keeps from other use. While it floats, alpha is assumed.
+    pub weight: Channels,
+    /// Whether it is a lookup.
+    pub samples: bool,
+    /// Whether its result is for other ops alone.
+    pub is_free: bool,
+
     pub block: BlockId,
     /// The stage by whose end it must have run.
     pub level: u16,
+    /// The lowest level of its readers in the block.
+    pub needed_by: u16,
+    pub leash: Leash,
     /// It cannot be moved to before this stage.
     pub not_before: Stage,
     /// The length of the longest chain of tasks from here to the end of its block.
     pub height: i32,
-    /// The channels of the RGB and the alpha file that its result keeps from other use. While it floats, alpha is assumed.
-    pub weight: Channels,
-    pub reads_presubtract: bool,
-    pub sources: Range<u32>,
-    pub readers: Range<u32>,
+
+    sources: Range<u32>,
+    /// The latest edge from it, which leads to the earlier ones.
+    last_edge: u32,
+    pub reader_count: u32,
+    pub state: State,
 }
 
 impl Node {
     pub fn stage(&self) -> Stage {
         stage(self.block, self.level)
     }
+
+    /// Where the edges to it are in [`TaskGraph::edges`].
+    pub fn sources(&self) -> Range<usize> {
+        self.sources.start as usize..self.sources.end as usize
+    }
+
+    /// The edges from it.
+    #[inline]
+    pub fn readers<'a>(&self, edges: &'a [Edge]) -> impl Iterator<Item = &'a Edge> + use<'a> {
+        let mut next = self.last_edge;
+        core::iter::from_fn(move || edges.get(next as usize).inspect(|edge| next = edge.previous))
+    }
+
+    #[inline]
+    fn new(Task { op: id, lanes }: Task, op: &Op, places: &Places, sources: Range<u32>) -> Self {
+        let infos = places.of(id);
+        let first = infos[lanes.first().unwrap_or(Channel::X)].place;
+        let (mut order, mut channels) = (Channel::ALL, Mask::NONE);
+        if first.channel().is_some() {
+            order = Channel::ALL.map(|lane| infos[lane].place.channel().unwrap_or(lane));
+            channels = destinations(&order, lanes);
+        }
+        let unit = if lanes.is_empty() { Unit::None } else { unit(op, channels) };
+        let is_kill = matches!(op.kind, Kind::Kill);
+        let is_shared = first.register().is_some_and(|it| places.role(it) == Role::Shared);
+        let has_register = matches!(op.sink, Sink::Free | Sink::Kill) && !is_kill;
+        Self {
+            op: id,
+            lanes,
+            unit,
+            channels,
+            order,
+            register: first.register(),
+            weight: if has_register { weight(unit, channels, lanes) } else { [0; 2] },
+            samples: unit == Unit::Texture && !is_kill,
+            is_free: matches!(op.sink, Sink::Free),
+            block: op.block,
+            level: 0,
+            needed_by: u16::MAX,
+            leash: match op.sink {
+                Sink::Color(_) | Sink::Depth | Sink::Condition(_) => Leash::Stage,
+                _ if is_kill || is_shared => Leash::Block,
+                _ => Leash::None,
+            },
+            not_before: 0,
+            height: 1,
+            state: State::waiting_for(sources.end - sources.start),
+            sources,
+            last_edge: u32::MAX,
+            reader_count: 0,
+        }
+    }
+}
+
+/// Says that one task reads another.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    source: u16,
+    reader: u16,
+    /// The previous edge from the same source.
+    previous: u32,
+    /// Whether it is read through a presubtract, which is a cycle early.
+    pub is_early: bool,
+}
+
+impl Edge {
+    pub fn source(&self) -> usize {
+        self.source.into()
+    }
+
+    pub fn reader(&self) -> usize {
+        self.reader.into()
+    }
 }
 
 #[derive(Default)]
 pub struct TaskGraph {
     pub nodes: Vec<Node>,
-    sources: Vec<u32>,
-    readers: Vec<u32>,
-    /// For each basic block and then for the end, how many stages come before it.
-    pub first_stages: Vec<usize>,
-    block_sizes: Vec<u32>,
+    /// By reader.
+    pub edges: Vec<Edge>,
 }
 
 impl TaskGraph {
-    #[inline]
-    pub fn sources(&self, task: usize) -> impl Iterator<Item = usize> {
-        slice(&self.sources, &self.nodes[task].sources)
-    }
-
-    #[inline]
-    pub fn readers(&self, task: usize) -> impl Iterator<Item = usize> {
-        slice(&self.readers, &self.nodes[task].readers)
-    }
-
-    pub fn build(&mut self, graph: &Graph, layout: &Layout, plan: &Plan) {
-        self.link(graph, layout);
-        self.first_stages.clear();
-        self.first_stages.resize(graph.flow.blocks.len() + 1, 0);
-        let mut start = 0;
-        while let Some(first) = self.nodes.get(start) {
-            let block = first.block;
-            let tasks =
-                start..start + self.nodes[start..].iter().take_while(|node| node.block == block).count();
-            start = tasks.end;
-            let last = self.earliest_levels(graph, tasks.clone(), plan);
-            self.first_stages[usize::from(block)] = usize::from(last) + 1;
-            self.latest_levels(graph, &layout.places, tasks, last, plan);
-        }
-        self.first_stages.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
-    }
-
-    fn link(&mut self, graph: &Graph, layout: &Layout) {
+    pub fn build(&mut self, graph: &Graph, layout: &Layout) {
         self.nodes.clear();
-        self.sources.clear();
+        self.edges.clear();
         let places = &layout.places;
-        for task in &layout.tasks {
-            let op = &graph[task.op];
-            let start = self.sources.len();
-            let mut reads_presubtract = false;
-            let reader = self.nodes.len() as u32;
-            let mut depend_on = |source: u32| {
-                // Until the readers are laid out, a range holds the latest reader and the count.
-                if let Some(node) =
-                    self.nodes.get_mut(source as usize).filter(|it| source != 0 && it.readers.start != reader)
-                {
-                    node.readers = reader..node.readers.end + 1;
-                    self.sources.push(source);
-                }
-            };
-            let positions = if task.lanes.is_empty() { Mask::NONE } else { op.positions_for(task.lanes) };
-            for arg in &op.args[..op.kind.arity()] {
-                for position in positions & !arg.lanes_where(Operand::is_constant) {
-                    let info = &places[arg[position].value()];
-                    if let Place::Presubtract { sources, .. } = info.place {
-                        reads_presubtract = true;
-                        sources.into_iter().for_each(|value| depend_on(places[value].task));
-                    } else {
-                        depend_on(info.task);
+        for &task in &layout.tasks {
+            let (op, start) = (&graph[task.op], self.edges.len() as u32);
+            if !task.lanes.is_empty() {
+                // Task 0 computes nothing, and an argument's lanes mostly come from one task.
+                let mut previous = 0;
+                op.for_each_operand(task.lanes, |operand| match places.fold(operand.value()) {
+                    Some(fold) => fold.sources.into_iter().for_each(|it| self.link(places[it].task, true)),
+                    None => {
+                        let source = places[operand.value()].task;
+                        if core::mem::replace(&mut previous, source) != source {
+                            self.link(source, false);
+                        }
                     }
-                }
+                });
             }
-            let channels: Mask =
-                task.lanes.iter().filter_map(|lane| places.channel(task.op.lane(lane))).collect();
-            let unit = if task.lanes.is_empty() { Unit::None } else { unit(op, channels) };
-            let has_register = matches!(op.sink, Sink::Free | Sink::Kill) && op.kind != Kind::Kill;
-            self.nodes.push(Node {
-                op: task.op,
-                lanes: task.lanes,
-                unit,
-                block: op.block,
-                level: 0,
-                not_before: 0,
-                height: 0,
-                weight: if has_register { weight(unit, channels, task.lanes) } else { [0; 2] },
-                reads_presubtract,
-                sources: start as u32..self.sources.len() as u32,
-                readers: 0..0,
-            });
+            self.nodes.push(Node::new(task, op, places, start..self.edges.len() as u32));
         }
-        let mut end = 0;
-        for node in &mut self.nodes {
-            (node.readers, end) = (end..end, end + node.readers.end);
-        }
-        self.readers.clear();
-        self.readers.resize(self.sources.len(), 0);
-        for task in 0..self.nodes.len() {
-            for at in self.nodes[task].sources.clone() {
-                let readers = &mut self.nodes[self.sources[at as usize] as usize].readers;
-                self.readers[readers.end as usize] = task as u32;
-                readers.end += 1;
+    }
+
+    /// Makes the next task depend on `source`.
+    #[inline]
+    fn link(&mut self, source: u32, is_early: bool) {
+        let reader = self.nodes.len() as u16;
+        let Some(node) = self.nodes.get_mut(source as usize).filter(|_| source != 0) else { return };
+        match self.edges.get_mut(node.last_edge as usize) {
+            Some(edge) if edge.reader == reader => edge.is_early |= is_early,
+            _ => {
+                let previous = core::mem::replace(&mut node.last_edge, self.edges.len() as u32);
+                node.reader_count += 1;
+                self.edges.push(Edge { source: source as u16, reader, previous, is_early });
             }
         }
     }
-
-    /// Gives each task the first stage that it could be in, and returns the block's last stage.
-    fn earliest_levels(&mut self, graph: &Graph, tasks: Range<usize>, plan: &Plan) -> u16 {
-        if !self.nodes[tasks.clone()].iter().any(|node| node.unit == Unit::Texture) {
-            return 0;
-        }
-        let blocks = self.levels_from(graph, tasks.clone(), 0, plan);
-        // ALU work before the first lookup costs a node, which can be saved by delaying what it feeds.
-        if Some(usize::from(blocks)) == plan.target.limit(Resource::Indirections)
-            && self.levels_from(graph, tasks.clone(), 1, plan) > blocks
-        {
-            self.levels_from(graph, tasks, 0, plan);
-        }
-        blocks
-    }
-
-    fn levels_from(&mut self, graph: &Graph, tasks: Range<usize>, first_alu_level: u16, plan: &Plan) -> u16 {
-        let mut blocks = 0;
-        self.block_sizes.clear();
-        for task in tasks.clone() {
-            let after = |source: usize| {
-                self.nodes[source].level + u16::from(self.nodes[source].unit == Unit::Texture)
-            };
-            let mut level =
-                self.sources(task).filter(|source| tasks.contains(source)).map(after).max().unwrap_or(0);
-            match self.nodes[task].unit {
-                Unit::None => {}
-                Unit::Texture => {
-                    let is_lookup = graph[self.nodes[task].op].kind != Kind::Kill;
-                    level =
-                        self.find_room(level, if is_lookup { plan.strategy.block_size } else { u32::MAX });
-                    blocks = blocks.max(level + 1);
-                }
-                _ => level = level.max(first_alu_level),
-            }
-            self.nodes[task].level = level;
-        }
-        blocks
-    }
-
-    fn find_room(&mut self, level: u16, size: u32) -> u16 {
-        if size == u32::MAX {
-            return level;
-        }
-        // Earlier blocks are left as they are, so that lookups keep their order and the search stays short.
-        let mut level = usize::from(level).max(self.block_sizes.len().saturating_sub(1));
-        level += usize::from(self.block_sizes.get(level).is_some_and(|&held| held >= size));
-        self.block_sizes.resize(self.block_sizes.len().max(level + 1), 0);
-        self.block_sizes[level] += 1;
-        level as u16
-    }
-
-    /// Moves each task to the last stage that its readers allow, and measures its height.
-    fn latest_levels(&mut self, graph: &Graph, places: &Places, tasks: Range<usize>, last: u16, plan: &Plan) {
-        let is_lookup = |node: &Node| matches!(graph[node.op].kind, Kind::Lookup(..));
-        let lookups = self.nodes[tasks.clone()].iter().filter(|node| last > 0 && is_lookup(node));
-        // A block that only kills is free, until a lookup joins it.
-        let last_lookups = lookups.map(|node| node.level).max().unwrap_or(0);
-        let delays_lookups = plan.strategy.late_lookups && plan.strategy.block_size == u32::MAX;
-        for task in tasks.clone().rev() {
-            let (mut level, mut height) = (last, 0);
-            for reader in self.readers(task).filter(|reader| tasks.contains(reader)) {
-                level = level.min(self.nodes[reader].level);
-                height = height.max(self.nodes[reader].height);
-            }
-            let node = &mut self.nodes[task];
-            let op = &graph[node.op];
-            node.height = height + 1;
-            node.level = match node.unit {
-                Unit::None => 0,
-                Unit::Texture if delays_lookups && is_lookup(node) => last_lookups.min(level - 1),
-                Unit::Texture => node.level,
-                // Blocks are split to save registers, so each one's texels are used up before the next.
-                _ if plan.strategy.block_size != u32::MAX && node.level > 0 && op.sink == Sink::Free => {
-                    node.level
-                }
-                _ => level,
-            };
-            let register = node.lanes.first().and_then(|lane| places.register(node.op.lane(lane)));
-            node.not_before = match op.sink {
-                Sink::Color(_) | Sink::Depth | Sink::Condition(_) => node.stage(),
-                _ if op.kind == Kind::Kill || register.is_some_and(|it| places.role(it) == Role::Shared) => {
-                    stage(node.block, 0)
-                }
-                _ => 0,
-            };
-        }
-    }
-}
-
-#[inline]
-fn slice<'a>(edges: &'a [u32], range: &Range<u32>) -> impl Iterator<Item = usize> + use<'a> {
-    edges[range.start as usize..range.end as usize].iter().map(|&task| task as usize)
 }
 
 /// Two channels of one register mostly leave the third unused.

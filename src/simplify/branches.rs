@@ -143,11 +143,9 @@ impl Walk<'_> {
     ) {
         let a_is_undefined = a.lanes_of(Operand::UNDEFINED);
         let differing = !(a.agreement(&b) | a_is_undefined | b.lanes_of(Operand::UNDEFINED));
-        let mut merged = a;
-        a_is_undefined.iter().for_each(|lane| merged[lane] = b[lane]);
+        let mut merged = a.with(a_is_undefined, &b);
         if !differing.is_empty() {
-            let met = meet(self, differing, [a, b]);
-            differing.iter().for_each(|lane| merged[lane] = met[lane]);
+            merged = merged.with(differing, &meet(self, differing, [a, b]));
         }
         self.state.registers.set(slot, Mask::XYZW, merged);
     }

@@ -19,7 +19,7 @@ impl Walk<'_> {
         let scalar = |index: usize| sources[index][instruction.sources()[index].scalar_position()];
         Ok(match instruction.opcode {
             Opcode::Mov => a,
-            Opcode::Abs => Vector::from_fn(lanes, |lane| self.abs(a[lane])),
+            Opcode::Abs => self.abs_all(&a, lanes),
             Opcode::Add => self.add(lanes, a, b),
             Opcode::Sub => self.add(lanes, a, -b),
             Opcode::Mul => self.mul(lanes, a, b),
@@ -82,7 +82,7 @@ impl Walk<'_> {
     pub(super) fn compare(&mut self, lanes: Mask, value: Vector, test: Test) -> Vector {
         let tested = match test {
             Test::Negative | Test::NotNegative => value,
-            Test::Zero | Test::NotZero => Vector::from_fn(lanes, |lane| -self.abs(value[lane])),
+            Test::Zero | Test::NotZero => -self.abs_all(&value, lanes),
         };
         match test {
             Test::Negative | Test::NotZero => self.cmp(lanes, tested, Vector::ONE, Vector::ZERO),

@@ -17,6 +17,11 @@ impl Walk<'_> {
         if self.graph.is_not_negative(plain) { plain } else { operand.abs() }
     }
 
+    #[inline(never)]
+    pub(super) fn abs_all(&self, values: &Vector, lanes: Mask) -> Vector {
+        Vector::from_fn(lanes, |lane| self.abs(values[lane]))
+    }
+
     pub(super) fn add(&mut self, lanes: Mask, a: Vector, b: Vector) -> Vector {
         self.mad(lanes, a, Vector::ONE, b)
     }

@@ -50,7 +50,7 @@ struct Walk<'a> {
     program: &'a Program,
     liveness: &'a Liveness,
     plan: &'a Plan,
-    features: Features,
+    features: &'static Features,
     graph: &'a mut Graph,
     state: &'a mut Simplifier,
     /// Of the current instruction.
@@ -170,7 +170,7 @@ impl Walk<'_> {
         for (index, source) in instruction.sources().iter().enumerate() {
             let positions = instruction.positions_read(index, lanes);
             sources[index] = self.read(source, positions);
-            sources[index] = self.without_spares(sources[index], positions);
+            self.skip_spares(&mut sources[index], positions);
         }
         let mut result = self.expand(instruction, lanes, sources)?;
         if instruction.omod != Omod::Mul1 {
@@ -191,31 +191,25 @@ impl Walk<'_> {
 
     #[inline]
     fn read(&mut self, source: &Source, positions: Mask) -> Vector {
-        let channels = source.swizzle.channels(positions);
+        let channels = || source.swizzle.channels(positions);
         let mut base = self.load(source.register, channels);
         if let Some((presubtract, second)) = source.presubtract {
-            base = self.presubtract(presubtract, base, second, channels);
+            base = self.presubtract(presubtract, base, second, channels());
         }
-        let [x, y, z, w] = base.0;
+        let [x, y, z, w] = base.zero_if_undefined().0;
         let choices = [x, y, z, w, Operand::ZERO, Operand::HALF, Operand::ONE, Operand::ZERO];
-        let mut values =
-            Vector::from_fn(positions, |position| match choices[source.swizzle[position] as usize] {
-                Operand::UNDEFINED => Operand::ZERO,
-                operand => operand,
-            });
+        let mut values = Vector(Channel::ALL.map(|at| choices[source.swizzle[at] as usize])).only(positions);
         if source.abs {
-            positions.iter().for_each(|position| values[position] = self.abs(values[position]));
+            values = self.abs_all(&values, positions);
         }
-        for position in source.negate & positions {
-            values[position] = -values[position];
-        }
-        values
+        if source.negate.is_empty() { values } else { values.negated_in(source.negate) }
     }
 
     fn read_scalar(&mut self, source: &Source) -> Operand {
         let position = source.scalar_position();
-        let values = self.read(source, position.into());
-        self.without_spares(values, position.into())[position]
+        let mut values = self.read(source, position.into());
+        self.skip_spares(&mut values, position.into());
+        values[position]
     }
 
     #[cold]
@@ -226,9 +220,7 @@ impl Walk<'_> {
         second: Register,
         lanes: Mask,
     ) -> Vector {
-        let defined =
-            |vector: Vector| Vector(vector.0.map(|it| if it.is_signless() { Operand::ZERO } else { it }));
-        let (first, second) = (defined(first), defined(self.load(second, lanes)));
+        let (first, second) = (first.zero_if_undefined(), self.load(second, || lanes).zero_if_undefined());
         match presubtract {
             Presubtract::Add => self.add(lanes, second, first),
             Presubtract::Subtract => self.add(lanes, second, -first),
@@ -242,15 +234,23 @@ impl Walk<'_> {
 
     /// What `register` holds now, in `channels` at least.
     #[inline]
-    fn load(&mut self, register: Register, channels: Mask) -> Vector {
+    fn load(&mut self, register: Register, channels: impl Fn() -> Mask) -> Vector {
         let slot = match register {
             Register::Input(index) => usize::from(index),
             Register::Const(index) => limits::INTERFACE_REGISTERS + usize::from(index),
             Register::Literal(literal) => return self.splat(literal.value()),
             _ => return self.state.registers.read(register),
         };
+        match self.state.loaded.get(slot) {
+            Some(vector) if vector.lanes_of(Operand::UNDEFINED).is_empty() => *vector,
+            _ => self.load_missing(register, slot, channels()),
+        }
+    }
+
+    #[inline(never)]
+    fn load_missing(&mut self, register: Register, slot: usize, channels: Mask) -> Vector {
         if slot >= self.state.loaded.len() {
-            self.state.loaded.resize(slot + 1, Vector::UNDEFINED);
+            self.state.loaded.resize(slot + 8, Vector::UNDEFINED);
         }
         let mut vector = self.state.loaded[slot];
         let missing = vector.lanes_of(Operand::UNDEFINED) & channels;

@@ -1,7 +1,7 @@
 //! Makes ops, unless their results are already known.
 
 use super::Walk;
-use crate::graph::{Key, Kind, Op, Operand, Vector, mix};
+use crate::graph::{Key, Kind, Op, Operand, Vector, digest};
 use crate::program::{Channel, Mask, StateConstant};
 
 const WIDE_KEY: u32 = u32::MAX - 1;
@@ -52,28 +52,32 @@ impl Walk<'_> {
         results
     }
 
-    /// What `channels` of `values` repeat, if all of them are spare lanes. Otherwise `values`.
+    /// Replaces `channels` of `values` by what they repeat, if all of them are spare lanes.
     #[inline]
-    pub(super) fn without_spares(&mut self, mut values: Vector, channels: Mask) -> Vector {
+    pub(super) fn skip_spares(&mut self, values: &mut Vector, channels: Mask) {
         if self.has_spares && values.all(channels, |it| self.graph[it.op()].spare.contains(it.value().lane()))
         {
-            for channel in channels {
-                let key = [SPARE_KEY, Operand::from(values[channel].value()).bits(), 0, 0];
-                values[channel] = self.graph.memo.entry(key).modified_like(values[channel]);
-            }
+            self.recall_originals(values, channels);
         }
-        values
+    }
+
+    #[cold]
+    fn recall_originals(&mut self, values: &mut Vector, channels: Mask) {
+        for channel in channels {
+            let key = [SPARE_KEY, Operand::from(values[channel].value()).bits(), 0, 0];
+            values[channel] = self.graph.memo.entry(key).modified_like(values[channel]);
+        }
     }
 
     /// The results of an op that reads whole vectors.
     pub(super) fn wide(&mut self, mut op: Op) -> Vector {
-        for arg in &mut op.args[..op.kind.arity()] {
-            *arg = Vector::from_fn(op.positions, |position| arg[position]);
+        for arg in &mut op.args {
+            *arg = arg.only(op.positions);
         }
         if op.kind == Kind::Dot && op.args[0].0 > op.args[1].0 {
             op.args.swap(0, 1);
         }
-        let [a, b] = [0, 1].map(|arg| mix(op.args[arg].0.map(Operand::bits)));
+        let [a, b] = [0, 1].map(|arg| digest(op.args[arg].0.map(Operand::bits)));
         let key = [WIDE_KEY, kind_code(op.kind), a, b];
         let earlier = *self.graph.memo.entry(key);
         let found = &self.graph[earlier.op()];

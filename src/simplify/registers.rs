@@ -66,9 +66,7 @@ impl Registers {
         if self.open_arms > 0 {
             self.undo.push((slot, *held));
         }
-        for lane in lanes {
-            held[lane] = values[lane];
-        }
+        *held = held.with(lanes, &values);
     }
 
     /// Starts logging, and returns the mark to pass to [`close_arm`](Self::close_arm).

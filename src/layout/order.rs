@@ -1,0 +1,67 @@
+//! Ways to send an op's lanes to the lanes of the ALU, or to the channels of a register.
+
+use crate::graph::Vector;
+use crate::program::Channel::{self, W, X, Y, Z};
+use crate::program::Mask;
+
+/// For each lane, where it goes. No two of the lanes in use go to the same place.
+pub type Order = [Channel; 4];
+
+/// The orders of the RGB lanes: the rotations, then their mirror images.
+pub const PERMUTATIONS: [Order; 6] =
+    [[X, Y, Z, W], [Y, Z, X, W], [Z, X, Y, W], [X, Z, Y, W], [Z, Y, X, W], [Y, X, Z, W]];
+
+/// With [`REVERSED`], R300's native swizzles of more than one channel.
+pub const ROTATIONS: &[Order] = PERMUTATIONS.split_at(3).0;
+pub const REVERSED: Order = [W, Z, Y, X];
+
+pub fn is_mirrored(order: &Order, lanes: Mask) -> bool {
+    let mut channels = lanes.iter().map(|lane| order[lane].index());
+    lanes.len() == 3
+        && channels.next().zip(channels.next()).is_some_and(|(first, second)| (first + 1) % 3 != second)
+}
+
+/// Where `lanes` go.
+#[inline]
+pub fn destinations(order: &Order, lanes: Mask) -> Mask {
+    crate::program::Swizzle::new(order.map(Into::into)).channels(lanes)
+}
+
+/// Those of `lanes` that go to the RGB unit.
+#[inline]
+pub fn rgb_part(order: &Order, lanes: Mask) -> Mask {
+    lanes & Mask::from_fn(|lane| order[lane] != W)
+}
+
+/// `lanes` of `arg`, each where it goes.
+#[inline]
+pub fn arrange(arg: &Vector, order: &Order, lanes: Mask) -> Vector {
+    if *order == Channel::ALL {
+        return arg.only(lanes);
+    }
+    let mut arranged = Vector::UNDEFINED;
+    lanes.iter().for_each(|lane| arranged[order[lane]] = arg[lane]);
+    arranged
+}
+
+/// Undoes [`arrange`], in all the lanes that it was given.
+#[inline]
+pub fn restore(arranged: &Vector, order: &Order) -> Vector {
+    Vector(order.map(|to| arranged[to]))
+}
+
+/// Sends each lane where it asks to go, if that is one of `allowed` and not taken, or else somewhere else.
+pub fn grant(lanes: Mask, allowed: Mask, asked: [Option<Channel>; 4]) -> Order {
+    let (mut order, mut vacant, mut left) = (Channel::ALL, allowed, lanes);
+    for round in 0..3 {
+        for lane in left {
+            let choice = [asked[lane], Some(lane), vacant.first()][round];
+            if let Some(channel) = choice.filter(|&channel| vacant.contains(channel)) {
+                order[lane] = channel;
+                vacant &= !Mask::from(channel);
+                left &= !Mask::from(lane);
+            }
+        }
+    }
+    order
+}
