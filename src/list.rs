@@ -89,6 +89,7 @@ impl<T> List<T> {
     }
 
     /// Adds an element at the end.
+    #[inline]
     pub fn push(&mut self, item: T) -> Id {
         self.link(self.last, item, END)
     }
@@ -146,6 +147,7 @@ impl<T> List<T> {
         self.links.len()
     }
 
+    #[inline]
     fn link(&mut self, previous: u32, item: T, next: u32) -> Id {
         let new = self.links.len() as u32;
         self.links.push(Link { previous, next, item: Some(item) });

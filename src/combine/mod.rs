@@ -158,8 +158,10 @@ impl Rewriter<'_> {
             arg.broadcast(positions)?;
             return modify(&mut op, source.positions, first).then_some(op);
         }
-        for (moved, original) in op.args.iter_mut().zip(&source.args) {
-            *moved = Vector::from_fn(positions, |position| original[arg[position].value().lane()]);
+        let picks = arg.0.map(|operand| operand.value().lane());
+        let is_in_place = arg.plain().equals(&first.op().results(positions), positions);
+        for moved in &mut op.args {
+            *moved = if is_in_place { *moved } else { moved.swizzled(picks) }.only(positions);
         }
         if arg.has_one_modifier(positions) {
             return modify(&mut op, positions, first).then_some(op);

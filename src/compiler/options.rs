@@ -2,6 +2,8 @@
 
 use alloc::format;
 
+use arrayvec::ArrayVec;
+
 use crate::{Error, Resource, Span, StateKey, Target, limits};
 
 /// How hard the compiler looks for short code.
@@ -31,7 +33,8 @@ pub struct Options {
     pub(crate) proven_only: bool,
     pub(crate) zero_derivatives: bool,
     pub(crate) state: StateKey,
-    input_registers: [Option<u16>; limits::INTERFACE_REGISTERS],
+    /// Inputs with their registers, by input.
+    fixed_inputs: ArrayVec<(u16, u16), { limits::INTERFACE_REGISTERS }>,
 }
 
 impl Options {
@@ -43,7 +46,7 @@ impl Options {
             proven_only: false,
             zero_derivatives: false,
             state: StateKey::new(),
-            input_registers: [None; limits::INTERFACE_REGISTERS],
+            fixed_inputs: ArrayVec::new(),
         }
     }
 
@@ -81,33 +84,35 @@ impl Options {
     /// An input that no valid program can have is ignored.
     #[must_use]
     pub fn input_register(mut self, input: u16, register: u16) -> Self {
-        if let Some(held) = self.input_registers.get_mut(usize::from(input)) {
-            *held = Some(register);
+        match self.fixed_inputs.binary_search_by_key(&input, |fixed| fixed.0) {
+            Ok(at) => self.fixed_inputs[at].1 = register,
+            Err(at) if usize::from(input) < limits::INTERFACE_REGISTERS => {
+                self.fixed_inputs.insert(at, (input, register))
+            }
+            Err(_) => {}
         }
         self
     }
 
     pub(crate) fn register_of(&self, input: u16) -> Option<u16> {
-        self.input_registers.get(usize::from(input)).copied().flatten()
+        self.fixed_inputs.iter().find(|fixed| fixed.0 == input).map(|fixed| fixed.1)
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let limit = self.target.limit(Resource::Temporaries).unwrap_or(0);
-        for (input, register) in self.input_registers.iter().enumerate() {
-            let Some(register) = *register else { continue };
-            let message =
-                match self.input_registers[..input].iter().position(|&other| other == Some(register)) {
-                    Some(other) => {
-                        format!("input[{other}] and input[{input}] are both fixed to temporary {register}")
-                    }
-                    None if usize::from(register) >= limit => {
-                        format!(
-                            "input[{input}] is fixed to temporary {register}, but {} has only {limit}",
-                            self.target
-                        )
-                    }
-                    None => continue,
-                };
+        for (at, &(input, register)) in self.fixed_inputs.iter().enumerate() {
+            let message = match self.fixed_inputs[..at].iter().find(|other| other.1 == register) {
+                Some((other, _)) => {
+                    format!("input[{other}] and input[{input}] are both fixed to temporary {register}")
+                }
+                None if usize::from(register) >= limit => {
+                    format!(
+                        "input[{input}] is fixed to temporary {register}, but {} has only {limit}",
+                        self.target
+                    )
+                }
+                None => continue,
+            };
             return Err(Error::invalid(Span::default(), message));
         }
         Ok(())

@@ -36,7 +36,10 @@ impl State {
     /// The state at the end of a program, where only the outputs are live.
     pub fn reset(&mut self) {
         self.clear();
-        self.bits.resize(4 * (FIRST_TEMP + limits::REGISTERS).next_multiple_of(REGISTERS_PER_WORD), false);
+        if self.bits.is_empty() {
+            self.bits
+                .resize(4 * (FIRST_TEMP + limits::REGISTERS).next_multiple_of(REGISTERS_PER_WORD), false);
+        }
         for word in 0..ALU_RESULT / REGISTERS_PER_WORD {
             self.add_piece(Piece { word: word as u16, bits: u32::MAX });
         }

@@ -29,7 +29,7 @@ use crate::program::{Channel, Mask};
 pub struct Graph {
     ops: Vec<Op>,
     /// For each value, the positions of live ops that read it. It is 0 for constants.
-    uses: Vec<u32>,
+    uses: Vec<[u32; 4]>,
     /// The ops that compute or receive something, by block, each after those that it reads.
     pub order: Vec<OpId>,
     pub flow: ControlFlow,
@@ -61,7 +61,7 @@ impl Graph {
     }
 
     pub fn value_count(&self) -> usize {
-        self.uses.len()
+        4 * self.uses.len()
     }
 
     /// Adds an op without giving it a place in the order.
@@ -69,7 +69,7 @@ impl Graph {
     pub fn add(&mut self, op: Op) -> OpId {
         let id = self.next_id(op.kind);
         self.ops.push(op);
-        self.uses.extend([0; 4]);
+        self.uses.push([0; 4]);
         id
     }
 
@@ -82,7 +82,14 @@ impl Graph {
     }
 
     pub fn uses(&self, value: Value) -> u32 {
-        self.uses[value.index()]
+        self.uses.as_flattened()[value.index()]
+    }
+
+    /// The lanes of `id` that something reads.
+    #[inline]
+    fn used_lanes(&self, id: OpId) -> Mask {
+        let uses = &self.uses[id.index()];
+        Mask::from_fn(|lane| uses[lane] != 0)
     }
 
     /// The operand that stands for `number`. Equal magnitudes share a value.
@@ -111,7 +118,7 @@ impl Graph {
     /// Counts the reads of an op that has become live.
     #[inline]
     pub fn retain(&mut self, op: &Op) {
-        op.for_each_operand(op.lanes, |operand| self.uses[operand.value().index()] += 1);
+        op.for_each_operand(op.lanes, |operand| self.uses.as_flattened_mut()[operand.value().index()] += 1);
     }
 
     /// Makes `id` compute `new`, and drops the lanes of other ops that only its old form read.
@@ -139,7 +146,7 @@ impl Graph {
         const MAX_DEPTH: u32 = 16;
         op.for_each_operand(lanes, |operand| {
             let value = operand.value();
-            self.uses[value.index()] -= 1;
+            self.uses.as_flattened_mut()[value.index()] -= 1;
             if self.uses(value) == 0 && self[value.op()].kind.is_alu() && depth < MAX_DEPTH {
                 self.drop_lanes_within(value.op(), value.lane().into(), depth + 1);
             }

@@ -127,7 +127,7 @@ impl Operand {
 
     /// The swizzle that gives its magnitude with no address, if there is one.
     pub fn select(self) -> Option<Select> {
-        (self.op() == OpId::FIXED).then(|| Select::ALL[Select::Zero as usize + self.value().lane().index()])
+        (self.op() == OpId::FIXED).then(|| Select::from_bits(Select::Zero as u8 + self.value().lane() as u8))
     }
 
     /// Whether it is a constant that has no address yet.

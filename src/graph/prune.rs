@@ -40,19 +40,23 @@ impl Pruner {
         if !is_straight {
             self.mark(graph, &order);
         }
+        let mut has_dead = false;
         // With no joins, a lane is live just if the ops after it have counted a use.
         for &id in order.iter().rev() {
-            let op = &mut graph.ops[id.index()];
-            if !is_straight {
-                op.lanes &= self.live[id.index()];
-            } else if !is_root(op.kind, op.sink) {
-                op.lanes = op.lanes.filter(|lane| graph.uses[id.lane(lane).index()] != 0);
+            let live = if is_straight { graph.used_lanes(id) } else { self.live[id.index()] };
+            let (op, uses) = (&mut graph.ops[id.index()], graph.uses.as_flattened_mut());
+            if !is_root(op.kind, op.sink) {
+                op.lanes &= live;
             }
-            if !op.lanes.is_empty() {
-                op.for_each_operand(op.lanes, |operand| graph.uses[operand.value().index()] += 1);
+            if op.lanes.is_empty() {
+                has_dead = true;
+            } else {
+                op.for_each_operand(op.lanes, |operand| uses[operand.value().index()] += 1);
             }
         }
-        order.retain(|&id| !graph[id].lanes.is_empty());
+        if has_dead {
+            order.retain(|&id| !graph[id].lanes.is_empty());
+        }
         graph.order = order;
         if !is_straight {
             self.remove_cheap_arms(graph);

@@ -48,6 +48,12 @@ impl Vector {
         Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(Self::ZERO.words(), self.words()))
     }
 
+    /// For each lane, the operand in the lane that `picks` names.
+    #[inline]
+    pub fn swizzled(&self, picks: [Channel; 4]) -> Self {
+        Self(picks.map(|lane| self[lane]))
+    }
+
     /// Without modifiers.
     #[inline]
     pub fn plain(&self) -> Self {

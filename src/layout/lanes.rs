@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::order::{Order, arrange, destinations, restore, rgb_part};
+use super::order::{Order, arrange, destinations, rgb_part};
 use super::route::{IMPOSSIBLE, Purpose, RGB_OP};
 use super::{Place, Placer, RegisterId, Role};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
@@ -131,7 +131,7 @@ impl Placer<'_> {
         let channels = destinations(order, lanes) & Mask::XYZ;
         let delivered =
             self.deliver(&op, arrange(&op.args[index], order, lanes), channels, Purpose::Argument);
-        self.graph[id].args[index] = op.args[index].with(lanes, &restore(&delivered, order));
+        self.graph[id].args[index] = op.args[index].with(lanes, &delivered.swizzled(*order));
     }
 
     pub(super) fn place_dot(&mut self, id: OpId) {

@@ -20,7 +20,7 @@ mod sources;
 use alloc::vec::Vec;
 
 pub use self::order::{Order, arrange, destinations};
-pub use self::place::{Place, Places, RegisterId, Role};
+pub use self::place::{NO_TASK, Place, Places, RegisterId, Role};
 pub use self::pool::Pool;
 pub use self::port::{ALPHA, Port, RGB};
 pub use self::reader::{Locator, Reader};
@@ -63,8 +63,7 @@ impl Layout {
         self.places.reset(graph.op_count());
         self.pool.reset(plan.strategy.frugal_constants);
         self.tasks.clear();
-        // Task 0 stands for whatever needs no computing.
-        self.tasks.push(Task { op: OpId::FIXED, lanes: Mask::NONE });
+
         if !graph.flow.is_straight() {
             self.joins.run(graph, &mut self.places);
         }

@@ -2,7 +2,7 @@
 
 use crate::graph::Vector;
 use crate::program::Channel::{self, W, X, Y, Z};
-use crate::program::Mask;
+use crate::program::{Mask, Swizzle};
 
 /// For each lane, where it goes. No two of the lanes in use go to the same place.
 pub type Order = [Channel; 4];
@@ -24,13 +24,13 @@ pub fn is_mirrored(order: &Order, lanes: Mask) -> bool {
 /// Where `lanes` go.
 #[inline]
 pub fn destinations(order: &Order, lanes: Mask) -> Mask {
-    crate::program::Swizzle::new(order.map(Into::into)).channels(lanes)
+    Swizzle::new(order.map(Into::into)).channels(lanes)
 }
 
 /// Those of `lanes` that go to the RGB unit.
 #[inline]
 pub fn rgb_part(order: &Order, lanes: Mask) -> Mask {
-    lanes & Mask::from_fn(|lane| order[lane] != W)
+    lanes.filter(|lane| order[lane] != W)
 }
 
 /// `lanes` of `arg`, each where it goes.
@@ -39,15 +39,11 @@ pub fn arrange(arg: &Vector, order: &Order, lanes: Mask) -> Vector {
     if *order == Channel::ALL {
         return arg.only(lanes);
     }
-    let mut arranged = Vector::UNDEFINED;
-    lanes.iter().for_each(|lane| arranged[order[lane]] = arg[lane]);
-    arranged
-}
-
-/// Undoes [`arrange`], in all the lanes that it was given.
-#[inline]
-pub fn restore(arranged: &Vector, order: &Order) -> Vector {
-    Vector(order.map(|to| arranged[to]))
+    // Gathered, since a vector that is stored lane by lane is slow to read back whole.
+    let (sources, channels) = lanes.iter().fold((0, Mask::NONE), |(sources, channels), lane| {
+        (sources | lane.index() << (2 * order[lane].index()), channels | order[lane])
+    });
+    arg.swizzled(Channel::ALL.map(|to| Channel::from_bits(sources >> (2 * to.index())))).only(channels)
 }
 
 /// Sends each lane where it asks to go, if that is one of `allowed` and not taken, or else somewhere else.

@@ -79,12 +79,13 @@ impl Placer<'_> {
 
 impl Search<'_> {
     fn is_unwished(&self, order: &Order) -> bool {
-        Mask::from_fn(|lane| self.wishes[lane].is_some_and(|wish| wish != order[lane])).intersects(self.lanes)
+        self.wishes != [None; 4]
+            && self.lanes.iter().any(|lane| self.wishes[lane].is_some_and(|wish| wish != order[lane]))
     }
 
     fn consider(&mut self, order: Order) {
         let Self { placer, op, lanes, .. } = *self;
-        let in_alpha = lanes.len() < 4 && rgb_part(&order, lanes) != lanes;
+        let in_alpha = lanes.len() < 4 && destinations(&order, lanes).contains(Channel::W);
         let is_mirrored = !placer.features.any_swizzle && op.kind != Kind::Dot && is_mirrored(&order, lanes);
         let penalty = UNWISHED * u32::from(self.is_unwished(&order))
             + IN_ALPHA * u32::from(in_alpha)

@@ -6,15 +6,14 @@ use core::ops::{Index, IndexMut};
 use super::order::{Order, arrange};
 use super::port::Port;
 use crate::graph::{OpId, Operand, Value, Vector};
-use crate::program::{Channel, Mask, Presubtract, Swizzle};
+use crate::program::{Channel, Mask, Presubtract, Select, Swizzle};
 
 /// A virtual temporary.
 pub type RegisterId = u16;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     /// Nowhere yet. A scalar that is still floating when it is scheduled goes to whichever unit is idle.
-    #[default]
     Floating,
     Temp(RegisterId, Channel),
     /// A constant that has been stored.
@@ -50,10 +49,10 @@ pub struct Fold {
     pub sources: [Value; 2],
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct ValueInfo {
     pub place: Place,
-    /// The task that computes it.
+    /// The task that computes it, or [`NO_TASK`].
     pub task: u32,
     /// What is the same as it and was made latest, unless that is zero.
     pub copy: Operand,
@@ -61,6 +60,14 @@ pub struct ValueInfo {
     pub wish: Option<Channel>,
     /// Whether another value takes over its channel, so that it cannot be read later than the source reads it.
     pub is_overwritten: bool,
+}
+
+pub const NO_TASK: u32 = u32::MAX;
+
+impl Default for ValueInfo {
+    fn default() -> Self {
+        Self { place: Place::Floating, task: NO_TASK, copy: Operand::ZERO, wish: None, is_overwritten: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,17 +206,20 @@ impl Places {
         }
     }
 
-    /// The register or slot that holds all `lanes` of `wanted`, if there is one, and the swizzle that reads them.
+    /// The register or slot that holds all `lanes` of `wanted`, which are RGB lanes, if there is one, and the swizzle that reads them.
     #[inline(always)]
     pub fn one_address(&self, wanted: &Vector, lanes: Mask) -> Option<(Port, Swizzle)> {
-        let (mut lanes, mut swizzle) = (lanes.iter(), Swizzle::UNUSED);
-        let first = lanes.next()?;
-        let (port, channel) = self.address(wanted[first].value())?;
-        swizzle[first] = channel.into();
-        for lane in lanes {
-            swizzle[lane] = self.address(wanted[lane].value()).filter(|it| it.0 == port)?.1.into();
-        }
-        Some((port, swizzle))
+        debug_assert!(Mask::XYZ.covers(lanes));
+        let mut port = Port::NONE;
+        let mut select = |lane| {
+            if !lanes.contains(lane) {
+                return Some(Select::Unused);
+            }
+            let (own, channel) = self.address(wanted[lane].value())?;
+            [Port::NONE, own].contains(&core::mem::replace(&mut port, own)).then_some(channel.into())
+        };
+        let selects = [select(Channel::X)?, select(Channel::Y)?, select(Channel::Z)?, Select::Unused];
+        Some((port, Swizzle::new(selects)))
     }
 
     /// The lane in which `value` is computed, unless it floats.

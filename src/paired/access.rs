@@ -67,14 +67,15 @@ impl Pair {
     #[inline]
     pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&Half, usize, Mask)) {
         let busy = self.busy_lanes();
-        for (half, lanes) in [(&self.rgb, busy & Mask::XYZ), (&self.alpha, busy & Mask::W)] {
-            if lanes.is_empty() {
-                continue;
-            }
-            let feeds_dp4 = half.op == AluOp::Dp && self.rgb.op == AluOp::Dp4;
-            let count = if feeds_dp4 { 2 } else { half.op.argument_count() };
-            let lanes = if half.op == AluOp::D2a { [Mask::XY, Mask::XY, Mask::Z] } else { [lanes; 3] };
-            (0..count).for_each(|index| visit(half, index, lanes[index]));
+        let lanes = busy & Mask::XYZ;
+        if !lanes.is_empty() {
+            let lanes = if self.rgb.op == AluOp::D2a { [Mask::XY, Mask::XY, Mask::Z] } else { [lanes; 3] };
+            (0..self.rgb.op.argument_count()).for_each(|index| visit(&self.rgb, index, lanes[index]));
+        }
+        if busy.intersects(Mask::W) {
+            let feeds_dp4 = self.alpha.op == AluOp::Dp && self.rgb.op == AluOp::Dp4;
+            let count = if feeds_dp4 { 2 } else { self.alpha.op.argument_count() };
+            (0..count).for_each(|index| visit(&self.alpha, index, Mask::W));
         }
     }
 
@@ -93,23 +94,18 @@ impl Pair {
     }
 
     /// For each slot, the channels that are read from it, directly or by the presubtract.
+    #[inline]
     pub(crate) fn slots_read(&self) -> [Mask; 4] {
         let mut read = [Mask::NONE; 4];
         self.for_each_argument(|slot, channels| read[slot as usize] |= channels);
         let presubtracted = read[Slot::Presubtract as usize];
-        for (half, channels) in [(&self.rgb, Mask::XYZ), (&self.alpha, Mask::W)] {
-            for source in &mut read[..half.presubtract.source_count()] {
-                *source |= presubtracted & channels;
+        if !presubtracted.is_empty() {
+            for (half, channels) in [(&self.rgb, Mask::XYZ), (&self.alpha, Mask::W)] {
+                for source in &mut read[..half.presubtract.source_count()] {
+                    *source |= presubtracted & channels;
+                }
             }
         }
-        read
-    }
-
-    /// The channels that are read from each slot.
-    #[inline]
-    fn channels_read(&self) -> [Mask; 4] {
-        let mut read = [Mask::NONE; 4];
-        self.for_each_argument(|slot, channels| read[slot as usize] |= channels);
         read
     }
 
@@ -138,14 +134,13 @@ impl PairedInstruction {
     pub fn for_each_read(&self, mut visit: impl FnMut(Address, Mask)) {
         match self {
             Self::Alu(pair) => {
-                let read = pair.channels_read();
-                for (half, channels) in [(&pair.rgb, Mask::XYZ), (&pair.alpha, Mask::W)] {
-                    for (slot, &address) in half.sources.iter().enumerate() {
-                        let early = if slot < half.presubtract.source_count() { read[3] } else { Mask::NONE };
-                        let channels = (read[slot] | early) & channels;
-                        if !channels.is_empty() {
-                            visit(address, channels);
-                        }
+                let read = pair.slots_read();
+                for slot in 0..3 {
+                    if read[slot].intersects(Mask::XYZ) {
+                        visit(pair.rgb.sources[slot], read[slot] & Mask::XYZ);
+                    }
+                    if read[slot].intersects(Mask::W) {
+                        visit(pair.alpha.sources[slot], Mask::W);
                     }
                 }
             }

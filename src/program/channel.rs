@@ -274,6 +274,21 @@ impl Select {
     pub(crate) const ALL: [Self; 8] =
         [Self::X, Self::Y, Self::Z, Self::W, Self::Zero, Self::Half, Self::One, Self::Unused];
 
+    /// The selection numbered by the low three bits.
+    #[inline]
+    pub(crate) const fn from_bits(bits: u8) -> Self {
+        match bits & 7 {
+            0 => Self::X,
+            1 => Self::Y,
+            2 => Self::Z,
+            3 => Self::W,
+            4 => Self::Zero,
+            5 => Self::Half,
+            6 => Self::One,
+            _ => Self::Unused,
+        }
+    }
+
     /// The channel that is read, if any.
     pub const fn channel(self) -> Option<Channel> {
         if (self as usize) < 4 { Some(Channel::from_bits(self as usize)) } else { None }
@@ -286,12 +301,7 @@ impl Select {
 
 impl From<Channel> for Select {
     fn from(channel: Channel) -> Self {
-        match channel {
-            Channel::X => Self::X,
-            Channel::Y => Self::Y,
-            Channel::Z => Self::Z,
-            Channel::W => Self::W,
-        }
+        Self::from_bits(channel as u8)
     }
 }
 
@@ -333,8 +343,7 @@ impl Swizzle {
             }
             channels
         };
-        let selects = u32::from_le_bytes(self.0.map(|select| select as u8));
-        let selects = selects | ((!positions).bytes() * Select::Unused as u32);
+        let selects = self.word() | ((!positions).bytes() * Select::Unused as u32);
         let pairs = (selects | selects >> 5) as usize;
         Mask(CHANNELS[pairs % 64] | CHANNELS[(pairs >> 16) % 64])
     }
@@ -346,7 +355,15 @@ impl Swizzle {
 
     #[inline]
     pub(crate) fn set(&mut self, positions: Mask, select: Select) {
-        positions.iter().for_each(|position| self[position] = select);
+        let chosen = positions.bytes();
+        let word = self.word() & !(chosen * 0xff) | (chosen * select as u32);
+        self.0 = word.to_le_bytes().map(Select::from_bits);
+    }
+
+    /// A byte for each position.
+    #[inline]
+    fn word(self) -> u32 {
+        u32::from_le_bytes(self.0.map(|select| select as u8))
     }
 }
 

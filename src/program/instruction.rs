@@ -89,9 +89,8 @@ impl Instruction {
     /// Visits what is read for the sake of the `wanted` channels of the result.
     #[inline(always)]
     pub(crate) fn for_each_read_for(&self, wanted: Mask, mut visit: impl FnMut(Register, Mask)) {
-        let is_per_channel = self.opcode.shape() == Shape::PerChannel;
         for (index, source) in self.sources.iter().enumerate() {
-            let positions = if is_per_channel { wanted } else { self.positions_read(index, wanted) };
+            let positions = self.positions_read(index, wanted);
             let channels = source.swizzle.channels(positions);
             if !channels.is_empty() {
                 visit(source.register, channels);
@@ -103,9 +102,14 @@ impl Instruction {
     }
 
     /// The positions of operand `index` on which the `wanted` channels of the result depend.
+    #[inline(always)]
     pub(crate) fn positions_read(&self, index: usize, wanted: Mask) -> Mask {
+        if self.opcode.shape() == Shape::PerChannel { wanted } else { self.positions_across(index, wanted) }
+    }
+
+    /// The same, where a channel of the result depends on other positions than its own.
+    fn positions_across(&self, index: usize, wanted: Mask) -> Mask {
         match self.opcode.shape() {
-            Shape::PerChannel => wanted,
             Shape::Effect => self.sources[index].swizzle.used(),
             Shape::Flow => self.sources[index].scalar_position().into(),
             _ if wanted.is_empty() => Mask::NONE,
@@ -117,7 +121,7 @@ impl Instruction {
                 let reference = shadow.map_or(Mask::NONE, |sampler| sampler.target.shadow_reference().into());
                 coordinates | when(reads_w, Mask::W) | reference
             }
-            Shape::Irregular => irregular_positions(self.opcode, index, wanted),
+            _ => irregular_positions(self.opcode, index, wanted),
         }
     }
 }

@@ -3,20 +3,49 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use wide::{CmpGt, i32x4};
+
 use crate::paired::{Address, Counters, FlowOp, PairedInstruction};
 use crate::program::{Channel, Mask, Opcode, Register};
 use crate::{PairedProgram, Program};
 
 /// Instruction `n` reads at `2n + 1` and writes at `2n + 2`. Inputs are written at 0.
-pub(super) type Time = u32;
+pub(super) type Time = i32;
 
-/// When one channel is in use, both ends included. It is never in use if `start` is above `end`.
+/// When each channel of a temporary is in use, both ends included. It never is if its start is above its end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spans {
+    pub starts: i32x4,
+    pub ends: i32x4,
+}
+
+impl Spans {
+    const UNUSED: Self = Self { starts: i32x4::new([Time::MAX; 4]), ends: i32x4::new([0; 4]) };
+
+    #[inline]
+    pub fn used(&self) -> Mask {
+        !Mask::of_signs(self.starts.cmp_gt(self.ends))
+    }
+
+    #[inline]
+    pub fn of(&self, channel: Channel) -> (Time, Time) {
+        (self.starts.as_array_ref()[channel], self.ends.as_array_ref()[channel])
+    }
+
+    /// Makes `channels` last until `now`, which is the latest time so far.
+    #[inline]
+    fn extend(&mut self, channels: Mask, now: Time) {
+        let (chosen, now) = (channels.words(), i32x4::splat(now));
+        self.starts = (chosen & self.starts.cmp_gt(now)).blend(now, self.starts);
+        self.ends = chosen.blend(now, self.ends);
+    }
+}
+
+/// What branches and loops do to one channel.
 #[derive(Clone, Debug)]
-pub(super) struct Span {
-    pub start: Time,
-    pub end: Time,
-    /// The longest stretch inside in which no active pixel needs it: from an arm's start until the arm writes it.
-    pub hole: Range<Time>,
+struct Course {
+    /// The longest stretch in which no active pixel needs it: from an arm's start until the arm writes it.
+    hole: Range<Time>,
     /// The scopes of the latest write, and of the outermost write that every later read may have seen.
     writers: [u16; 2],
     /// A loop to whose end it must last, or 0.
@@ -25,12 +54,10 @@ pub(super) struct Span {
     born_in: u16,
 }
 
-impl Span {
-    const UNUSED: Self =
-        Self { start: Time::MAX, end: 0, hole: 0..0, writers: [NOWHERE; 2], outlasts: 0, born_in: 0 };
-
-    pub fn is_used(&self) -> bool {
-        self.start <= self.end
+impl Course {
+    /// For a channel that has been in no branch or loop.
+    fn new(is_used: bool) -> Self {
+        Self { hole: 0..0, writers: [if is_used { 0 } else { NOWHERE }; 2], outlasts: 0, born_in: 0 }
     }
 }
 
@@ -72,7 +99,9 @@ pub struct Interval {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct LiveIntervals {
-    pub(super) spans: Vec<[Span; 4]>,
+    pub(super) spans: Vec<Spans>,
+    /// Empty until the first branch or loop.
+    courses: Vec<[Course; 4]>,
     scopes: Vec<Scope>,
     open: Vec<u16>,
     open_loops: Vec<u16>,
@@ -81,8 +110,17 @@ pub struct LiveIntervals {
 impl LiveIntervals {
     /// The intervals of a source program.
     pub fn of(program: &Program) -> Self {
-        let mut intervals = Self::default();
-        intervals.reset(0);
+        let (mut intervals, mut registers) = (Self::default(), 0);
+        let mut count = |register, _| {
+            if let Register::Temp(index) = register {
+                registers = registers.max(usize::from(index) + 1)
+            }
+        };
+        for instruction in program.instructions.iter() {
+            instruction.for_each_read(&mut count);
+            instruction.for_each_write(&mut count);
+        }
+        intervals.reset(registers);
         for (now, instruction) in (1..).step_by(2).zip(program.instructions.iter()) {
             let temp = |register| if let Register::Temp(index) = register { Some(index) } else { None };
             instruction
@@ -104,7 +142,7 @@ impl LiveIntervals {
     /// The intervals of a paired program. An input's starts at position 0.
     pub fn of_paired(program: &PairedProgram) -> Self {
         let mut intervals = Self::default();
-        intervals.measure(program);
+        intervals.measure(program, program.temporaries_needed());
         intervals
     }
 
@@ -112,17 +150,23 @@ impl LiveIntervals {
     pub fn iter(&self) -> impl Iterator<Item = Interval> {
         let position = |time: Time| time.saturating_sub(1) as usize / 2;
         (0..=u16::MAX).zip(&self.spans).flat_map(move |(register, spans)| {
-            Mask::XYZW.filter(|channel| spans[channel].is_used()).iter().map(move |channel| Interval {
+            spans.used().iter().map(move |channel| Interval {
                 register,
                 channel,
-                start: position(spans[channel].start),
-                end: position(spans[channel].end),
+                start: position(spans.of(channel).0),
+                end: position(spans.of(channel).1),
             })
         })
     }
 
-    pub(super) fn measure(&mut self, program: &PairedProgram) {
-        self.reset(program.temporaries.into());
+    #[inline]
+    pub(super) fn hole(&self, register: usize, channel: Channel) -> Range<Time> {
+        self.courses.get(register).map_or(0..0, |courses| courses[channel].hole.clone())
+    }
+
+    /// The program uses no temporary from `registers` on.
+    pub(super) fn measure(&mut self, program: &PairedProgram, registers: u16) {
+        self.reset(registers.into());
         for input in &program.inputs {
             self.write(input.register, input.channels, 0);
         }
@@ -150,7 +194,8 @@ impl LiveIntervals {
 
     fn reset(&mut self, registers: usize) {
         self.spans.clear();
-        self.spans.resize(registers, [Span::UNUSED; 4]);
+        self.spans.resize(registers, Spans::UNUSED);
+        self.courses.clear();
         self.scopes.clear();
         self.scopes.push(Scope { start: 0, end: Time::MAX });
         self.open.clear();
@@ -158,6 +203,11 @@ impl LiveIntervals {
     }
 
     fn open(&mut self, now: Time, is_loop: bool) {
+        if self.courses.is_empty() {
+            let courses =
+                |spans: &Spans| Channel::ALL.map(|channel| Course::new(spans.used().contains(channel)));
+            self.courses.extend(self.spans.iter().map(courses));
+        }
         let scope = self.scopes.len().min(usize::from(NOWHERE) - 1) as u16;
         self.scopes.push(Scope { start: now, end: Time::MAX });
         self.open.push(scope);
@@ -171,75 +221,69 @@ impl LiveIntervals {
         }
     }
 
-    #[inline]
-    fn make_room(&mut self, register: u16) -> usize {
-        let register = usize::from(register);
-        if register >= self.spans.len() {
-            self.spans.resize(register + 1, [Span::UNUSED; 4]);
+    #[inline(always)]
+    fn write(&mut self, register: u16, channels: Mask, now: Time) {
+        if !self.courses.is_empty() {
+            self.follow_write(register.into(), channels, now);
         }
-        register
+        self.spans[usize::from(register)].extend(channels, now);
     }
 
-    #[inline]
-    fn write(&mut self, register: u16, channels: Mask, now: Time) {
-        let register = self.make_room(register);
-        if self.scopes.len() == 1 {
-            for channel in channels {
-                let span = &mut self.spans[register][channel];
-                (span.start, span.end, span.writers) = (span.start.min(now), now, [0; 2]);
-            }
-            return;
+    #[inline(always)]
+    fn read(&mut self, register: u16, channels: Mask, now: Time) {
+        self.spans[usize::from(register)].extend(channels, now);
+        if !self.courses.is_empty() {
+            self.follow_read(register.into(), channels);
         }
-        let scope = self.open.last().copied().unwrap_or(0);
+    }
+
+    fn follow_write(&mut self, register: usize, channels: Mask, now: Time) {
+        let (spans, scope) = (&self.spans[register], self.open.last().copied().unwrap_or(0));
         for channel in channels {
-            let span = &mut self.spans[register][channel];
-            if !span.is_used() {
-                (span.start, span.born_in) = (now, self.open_loops.first().copied().unwrap_or(0));
+            let course = &mut self.courses[register][channel];
+            if !spans.used().contains(channel) {
+                course.born_in = self.open_loops.first().copied().unwrap_or(0);
             } else if self.open_loops.is_empty() {
                 let hole = self.scopes[usize::from(scope)].start + 1..now;
-                if span.end < hole.start && hole.len() > span.hole.len() {
-                    span.hole = hole;
+                if spans.of(channel).1 < hole.start && hole.len() > course.hole.len() {
+                    course.hole = hole;
                 }
             }
-            span.end = now;
-            span.writers =
-                [scope, if is_open(&self.scopes, span.writers[1]) { span.writers[1] } else { scope }];
+            course.writers =
+                [scope, if is_open(&self.scopes, course.writers[1]) { course.writers[1] } else { scope }];
         }
     }
 
-    #[inline]
-    fn read(&mut self, register: u16, channels: Mask, now: Time) {
-        let register = self.make_room(register);
-        let spans = &mut self.spans[register];
+    fn follow_read(&mut self, register: usize, channels: Mask) {
         for channel in channels {
-            let span = &mut spans[channel];
-            (span.start, span.end) = (span.start.min(now), now);
-            if self.open_loops.is_empty() && span.born_in == 0 {
+            let course = &mut self.courses[register][channel];
+            if self.open_loops.is_empty() && course.born_in == 0 {
                 continue;
             }
             // Scopes are numbered as they open, so an open loop with a higher number lies inside the writer's.
-            let writer = span.writers.into_iter().find(|&scope| is_open(&self.scopes, scope));
+            let writer = course.writers.into_iter().find(|&scope| is_open(&self.scopes, scope));
             let repeated =
                 self.open_loops.iter().copied().find(|&scope| writer.is_none_or(|writer| scope > writer));
             if let Some(scope) = repeated {
-                let lasts_longer =
-                    self.scopes[usize::from(span.outlasts)].end == Time::MAX && span.outlasts != 0;
-                span.outlasts = if lasts_longer { span.outlasts.min(scope) } else { scope };
+                let lasts_longer = course.outlasts != 0 && is_open(&self.scopes, course.outlasts);
+                course.outlasts = if lasts_longer { course.outlasts.min(scope) } else { scope };
             }
-            for scope in [repeated.unwrap_or(0), span.born_in]
+            for scope in [repeated.unwrap_or(0), course.born_in]
                 .into_iter()
                 .filter(|&scope| scope != 0 && writer.is_none())
             {
-                span.start = span.start.min(self.scopes[usize::from(scope)].start);
+                let start = &mut self.spans[register].starts.as_array_mut()[channel];
+                *start = self.scopes[usize::from(scope)].start.min(*start);
             }
         }
     }
 
     fn finish(&mut self) {
-        if self.scopes.len() > 1 {
-            for span in self.spans.as_flattened_mut().iter_mut().filter(|span| span.outlasts != 0) {
-                let end = self.scopes[usize::from(span.outlasts)].end;
-                span.end = span.end.max(if end == Time::MAX { 0 } else { end });
+        for (spans, courses) in self.spans.iter_mut().zip(&self.courses) {
+            for (end, course) in spans.ends.as_array_mut().iter_mut().zip(courses) {
+                if !is_open(&self.scopes, course.outlasts) {
+                    *end = self.scopes[usize::from(course.outlasts)].end.max(*end);
+                }
             }
         }
     }

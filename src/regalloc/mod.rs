@@ -9,8 +9,10 @@ mod rewrite;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use wide::{CmpGt, i32x4};
+
 pub use self::intervals::{Interval, LiveIntervals};
-use self::intervals::{Span, Time};
+use self::intervals::{Spans, Time};
 use crate::PairedProgram;
 use crate::program::{Channel, Mask};
 
@@ -27,12 +29,16 @@ struct Home {
     is_rigid: bool,
 }
 
-/// One channel of a real register.
+/// When each channel of a real register is taken.
 #[derive(Clone, Default)]
-struct Cell {
-    free_from: Time,
+struct Bookings {
+    free_from: i32x4,
     /// A later stretch in which it is taken after all.
-    reserved: Range<Time>,
+    reserved_from: i32x4,
+    reserved_until: i32x4,
+    /// The latest of `free_from` in the RGB half, and in the whole register.
+    rgb_free_from: Time,
+    all_free_from: Time,
 }
 
 /// The pass's buffers.
@@ -42,13 +48,13 @@ pub struct Allocator {
     homes: Vec<Home>,
     /// Each virtual register below the time at which it starts.
     queue: Vec<u64>,
-    registers: Vec<[Cell; 4]>,
+    registers: Vec<Bookings>,
 }
 
 impl Allocator {
     /// Inputs go where `fixed` says, and the others in the lowest registers left, in the order listed.
     pub fn run(&mut self, code: &mut PairedProgram, fixed: impl Fn(u16) -> Option<u16>) {
-        self.intervals.measure(code);
+        self.intervals.measure(code, code.temporaries);
         self.homes.clear();
         self.homes.resize(self.intervals.spans.len(), Home::default());
         self.registers.clear();
@@ -56,18 +62,17 @@ impl Allocator {
 
         for is_fixed in [true, false] {
             for input in code.inputs.iter().filter(|input| fixed(input.input).is_some() == is_fixed) {
-                let is_unused = |register: &usize| {
-                    self.registers.get(*register).is_none_or(|cells| cells.iter().all(|it| it.free_from == 0))
-                };
+                let is_unused =
+                    |register: &usize| self.registers.get(*register).is_none_or(|it| it.all_free_from == 0);
                 let register = fixed(input.input).map(usize::from).or_else(|| (0..).find(is_unused));
                 self.assign(input.register.into(), register.unwrap_or(0), None, 0);
             }
         }
         self.queue.clear();
         for (virtual_register, spans) in self.intervals.spans.iter().enumerate() {
-            let start = spans.iter().map(|span| span.start).min().unwrap_or(Time::MAX);
+            let start = spans.starts.to_array().into_iter().fold(Time::MAX, Time::min);
             if start != 0 && start != Time::MAX {
-                self.queue.push(u64::from(start) << 32 | virtual_register as u64);
+                self.queue.push((start as u64) << 32 | virtual_register as u64);
             }
         }
         self.queue.sort_unstable();
@@ -79,42 +84,33 @@ impl Allocator {
     }
 
     fn choose(&mut self, virtual_register: usize, start: Time) {
-        let spans = &self.intervals.spans[virtual_register];
-        let used = Mask::from_bits((0..4).fold(0, |bits, at| bits | u8::from(spans[at].is_used()) << at));
-        let end = spans.iter().map(|span| span.end).max().unwrap_or(0) + 1;
+        let mut spans = self.intervals.spans[virtual_register];
+        let (used, end) = (spans.used(), spans.ends.to_array().into_iter().fold(0, Time::max) + 1);
         let is_lone = used.len() == 1 && used != Mask::W && !self.homes[virtual_register].is_rigid;
-        let first = used.first().unwrap_or(Channel::X);
-        let lone = is_lone.then_some(first);
-        let mut best = (u64::MAX, self.registers.len(), lone.map(|from| (from, Channel::Z)));
-        for (register, cells) in
-            self.registers.iter().enumerate().skip(self.registers.len().saturating_sub(REACH))
-        {
-            let shift = match lone {
-                Some(from) => match [Channel::Z, Channel::Y, Channel::X]
-                    .into_iter()
-                    .find(|&it| cells[it].admits(&spans[from]))
-                {
-                    Some(to) => Some((from, to)),
-                    None => continue,
-                },
-                None if cells[first].admits(&spans[first])
-                    && cells.iter().zip(spans).all(|(cell, span)| cell.admits(span)) =>
-                {
-                    None
-                }
-                None => continue,
-            };
+        let lone = used.first().filter(|_| is_lone);
+        if is_lone {
+            spans = Spans { starts: i32x4::splat(start), ends: i32x4::splat(end - 1) };
+        }
+        let rgb_weight = if used.intersects(Mask::XYZ) { 2 } else { 0 };
+        let mut best = (u64::MAX, self.registers.len(), Mask::NONE);
+        let first = self.registers.len().saturating_sub(REACH);
+        for (register, bookings) in (first..).zip(&self.registers[first..]) {
+            let taken = bookings.clashes(&spans);
+            if if is_lone { taken.covers(Mask::XYZ) } else { !taken.is_empty() } {
+                continue;
+            }
             // The cost is the time for which it keeps a whole RGB half, or a whole register, from others.
-            let rgb_free = cells[..3].iter().map(|cell| cell.free_from).max().unwrap_or(0).max(start);
-            let whole_free = rgb_free.max(cells[Channel::W].free_from);
-            let rgb_cost = if used.intersects(Mask::XYZ) { end.saturating_sub(rgb_free) } else { 0 };
-            let cost = u64::from(2 * rgb_cost + end.saturating_sub(whole_free)) << 32
-                | u64::from(whole_free.abs_diff(end));
+            let [rgb_free, all_free] =
+                [bookings.rgb_free_from, bookings.all_free_from].map(|it| it.max(start));
+            let kept = rgb_weight * (end - rgb_free).max(0) + (end - all_free).max(0);
+            let cost = (kept as u64) << 32 | u64::from(all_free.abs_diff(end));
             if cost < best.0 {
-                best = (cost, register, shift);
+                best = (cost, register, taken);
             }
         }
-        self.assign(virtual_register, best.1, best.2, start);
+        let last_free =
+            || [Channel::Z, Channel::Y].into_iter().find(|&it| !best.2.contains(it)).unwrap_or(Channel::X);
+        self.assign(virtual_register, best.1, lone.map(|from| (from, last_free())), start);
     }
 
     fn assign(
@@ -127,32 +123,39 @@ impl Allocator {
         if register >= self.registers.len() {
             self.registers.resize(register + 1, Default::default());
         }
-        for (channel, span) in Channel::ALL.into_iter().zip(&self.intervals.spans[virtual_register]) {
-            if span.is_used() {
-                self.registers[register][shift.map_or(channel, |(_, to)| to)].book(span, now);
-            }
+        let (spans, bookings) = (&self.intervals.spans[virtual_register], &mut self.registers[register]);
+        for channel in spans.used() {
+            let hole = self.intervals.hole(virtual_register, channel);
+            bookings.book(shift.map_or(channel, |(_, to)| to), spans.of(channel), hole, now);
         }
+        let [x, y, z, w] = bookings.free_from.to_array();
+        bookings.rgb_free_from = x.max(y).max(z);
+        bookings.all_free_from = bookings.rgb_free_from.max(w);
         self.homes[virtual_register] = Home { register: register as u16, shift, is_rigid: false };
     }
 }
 
-impl Cell {
+impl Bookings {
+    /// The channels that are not free for their `spans`.
     #[inline]
-    fn admits(&self, span: &Span) -> bool {
-        span.start >= self.free_from && (span.start >= self.reserved.end || span.end < self.reserved.start)
+    fn clashes(&self, spans: &Spans) -> Mask {
+        let meets_reservation =
+            self.reserved_until.cmp_gt(spans.starts) & !self.reserved_from.cmp_gt(spans.ends);
+        Mask::of_signs(self.free_from.cmp_gt(spans.starts) | meets_reservation)
     }
 
-    /// Leaves a hole in `span`, or the wait for its start, to others if the one reservation is to be had.
-    fn book(&mut self, span: &Span, now: Time) {
-        let end = span.end + 1;
-        if self.reserved.end > now {
-            self.free_from = end;
-        } else if !span.hole.is_empty() {
-            (self.free_from, self.reserved) = (span.hole.start, span.hole.end..end);
-        } else if span.start > now + 2 {
-            self.reserved = span.start..end;
+    /// Leaves the `hole` in a span, or the wait for its start, to others if the one reservation is to be had.
+    #[inline]
+    fn book(&mut self, channel: Channel, (start, end): (Time, Time), hole: Range<Time>, now: Time) {
+        let free_from = &mut self.free_from.as_array_mut()[channel];
+        let from = &mut self.reserved_from.as_array_mut()[channel];
+        let until = &mut self.reserved_until.as_array_mut()[channel];
+        if *until <= now && !hole.is_empty() {
+            (*free_from, *from, *until) = (hole.start, hole.end, end + 1);
+        } else if *until <= now && start > now + 2 {
+            (*from, *until) = (start, end + 1);
         } else {
-            self.free_from = end;
+            *free_from = end + 1;
         }
     }
 }

@@ -216,14 +216,11 @@ impl Bundle {
         fits
     }
 
-    /// The finished instruction. The values that floated get their places.
+    /// Fills in an idle `pair`. The values that floated get their places.
     #[inline(always)]
-    pub fn finish(&self, places: &mut Places) -> Pair {
-        let mut pair = Pair::default();
-        self.finish_half(RGB, &mut pair, places);
-        self.finish_half(ALPHA, &mut pair, places);
-        pair.is_output = pair.writes_depth || !(pair.rgb.output | pair.alpha.output).is_empty();
-        pair
+    pub fn finish(&self, pair: &mut Pair, places: &mut Places) {
+        self.finish_half(RGB, pair, places);
+        self.finish_half(ALPHA, pair, places);
     }
 
     #[inline(always)]
@@ -239,8 +236,8 @@ impl Bundle {
         }
         match work.sink {
             _ if work.lanes.is_empty() => {}
-            Sink::Color(target) => (half.target, half.output) = (target, work.lanes),
-            Sink::Depth => pair.writes_depth = true,
+            Sink::Color(target) => (half.target, half.output, pair.is_output) = (target, work.lanes, true),
+            Sink::Depth => (pair.writes_depth, pair.is_output) = (true, true),
             Sink::Condition(test) => pair.alu_result = work.lanes.first().map(|lane| (lane, test)),
             _ => {
                 half.register = work.register.unwrap_or_else(|| places.new_register(Role::Ordinary));

@@ -7,7 +7,7 @@ use super::progress::Occasion;
 use super::stages::{Stage, block_of};
 use super::tasks::Unit;
 use crate::layout::{ALPHA, Locator, RGB};
-use crate::paired::PairedInstruction;
+use crate::paired::{Pair, PairedInstruction};
 use crate::stats::LOOKUP_LATENCY;
 use crate::strategy::Choice;
 
@@ -40,7 +40,10 @@ impl Run<'_> {
         }
 
         let (state, mut lines) = (&mut *self.state, [0; 4]);
-        let pair = state.bundle.finish(&mut self.layout.places);
+        let id = self.code.instructions.push(PairedInstruction::Alu(Pair::default()));
+        if let PairedInstruction::Alu(pair) = &mut self.code.instructions[id] {
+            state.bundle.finish(pair, &mut self.layout.places);
+        }
         self.latest_pair += 1;
         for (at, line) in members(taken).zip(&mut lines) {
             let task = candidates[at].task();
@@ -51,7 +54,7 @@ impl Run<'_> {
             }
             state.progress.issue(&mut state.tasks, task, Occasion { lookups: 0, pair: self.latest_pair });
         }
-        self.push(PairedInstruction::Alu(pair), lines);
+        state.lines.push(lines);
         Some(())
     }
 
@@ -74,9 +77,11 @@ impl Run<'_> {
         let context = &mut Context { at, pool: &mut self.layout.pool, plan: self.plan };
         let (bundle, nodes) = (&mut self.state.bundle, &self.state.tasks.nodes[..]);
         let node = |at: usize| &nodes[candidates[at].task()];
-        let mut by_unit: [Set; Unit::Texture as usize + 1] = Default::default();
-        candidates.iter().enumerate().for_each(|(at, it)| by_unit[it.unit as usize] |= 1 << at);
-        let [rgb, alpha, either] = [Unit::Rgb, Unit::Alpha, Unit::Either].map(|unit| by_unit[unit as usize]);
+        let (mut rgb, mut alpha, mut either): (Set, Set, Set) = (0, 0, 0);
+        for it in candidates.iter().rev() {
+            let add = |set: Set, unit| set << 1 | Set::from(it.unit == unit);
+            (rgb, alpha, either) = (add(rgb, Unit::Rgb), add(alpha, Unit::Alpha), add(either, Unit::Either));
+        }
 
         let unit = candidates[leader].unit;
         let half = match unit {
@@ -90,7 +95,8 @@ impl Run<'_> {
         };
         bundle.clear();
         bundle.start(node(leader), half, context).then_some(())?;
-        let (mut taken, mut open): (Set, Set) = (1 << leader, if unit == Unit::Both { 0 } else { !barred });
+        let mut taken: Set = 1 << leader;
+        let mut open = if unit == Unit::Both { 0 } else { (rgb | alpha | either) & !(barred | taken) };
         let turns = [
             (rgb, Some(RGB)),
             (either, Some(RGB)),
@@ -98,8 +104,10 @@ impl Run<'_> {
             (alpha | either, Some(ALPHA)),
             (either, None),
         ];
-        open &= !taken;
-        for (set, half) in turns {
+        for &(set, half) in &turns {
+            if open == 0 {
+                break;
+            }
             // A task takes the idle half that is named, or else spare lanes of the RGB unit.
             for at in members(set & open) {
                 let fits = match half {

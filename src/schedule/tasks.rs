@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::progress::State;
 use super::stages::{Leash, Stage, stage};
 use crate::graph::{BlockId, Graph, Kind, Op, OpId, Sink};
-use crate::layout::{Layout, Order, Places, RegisterId, Role, Task, destinations};
+use crate::layout::{Layout, NO_TASK, Order, Places, RegisterId, Role, Task, destinations};
 use crate::program::{Channel, Mask};
 
 /// What a task needs in order to run.
@@ -75,7 +75,7 @@ impl Node {
         core::iter::from_fn(move || edges.get(next as usize).inspect(|edge| next = edge.previous))
     }
 
-    #[inline]
+    #[inline(always)]
     fn new(Task { op: id, lanes }: Task, op: &Op, places: &Places, sources: Range<u32>) -> Self {
         let infos = places.of(id);
         let first = infos[lanes.first().unwrap_or(Channel::X)].place;
@@ -152,8 +152,8 @@ impl TaskGraph {
         for &task in &layout.tasks {
             let (op, start) = (&graph[task.op], self.edges.len() as u32);
             if !task.lanes.is_empty() {
-                // Task 0 computes nothing, and an argument's lanes mostly come from one task.
-                let mut previous = 0;
+                // An argument's lanes mostly come from one task.
+                let mut previous = NO_TASK;
                 op.for_each_operand(task.lanes, |operand| match places.fold(operand.value()) {
                     Some(fold) => fold.sources.into_iter().for_each(|it| self.link(places[it].task, true)),
                     None => {
@@ -172,7 +172,7 @@ impl TaskGraph {
     #[inline]
     fn link(&mut self, source: u32, is_early: bool) {
         let reader = self.nodes.len() as u16;
-        let Some(node) = self.nodes.get_mut(source as usize).filter(|_| source != 0) else { return };
+        let Some(node) = self.nodes.get_mut(source as usize) else { return };
         match self.edges.get_mut(node.last_edge as usize) {
             Some(edge) if edge.reader == reader => edge.is_early |= is_early,
             _ => {

@@ -161,16 +161,16 @@ impl Walk<'_> {
         let destination = instruction.destination;
         let is_modified =
             instruction.saturate || instruction.omod != Omod::Mul1 || instruction.alu_result.is_some();
-        if let (Opcode::Mov, [source], false) = (instruction.opcode, instruction.sources(), is_modified) {
-            let values = self.read(source, lanes);
-            self.state.registers.write(destination.register, lanes, values);
-            return Ok(());
-        }
+        let is_copy = instruction.opcode == Opcode::Mov && !is_modified;
         let mut sources = [Vector::UNDEFINED; 3];
-        for (index, source) in instruction.sources().iter().enumerate() {
+        for (index, (source, values)) in instruction.sources().iter().zip(&mut sources).enumerate() {
             let positions = instruction.positions_read(index, lanes);
-            sources[index] = self.read(source, positions);
-            self.skip_spares(&mut sources[index], positions);
+            *values = self.read(source, positions);
+            if is_copy {
+                self.state.registers.write(destination.register, lanes, *values);
+                return Ok(());
+            }
+            self.skip_spares(values, positions);
         }
         let mut result = self.expand(instruction, lanes, sources)?;
         if instruction.omod != Omod::Mul1 {
@@ -189,7 +189,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, source: &Source, positions: Mask) -> Vector {
         let channels = || source.swizzle.channels(positions);
         let mut base = self.load(source.register, channels);

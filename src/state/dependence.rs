@@ -77,12 +77,14 @@ impl Dependence {
             written => live(target) | !written,
         };
         StateKey {
-            textures: core::array::from_fn(|unit| key.textures[unit].restricted(self.textures[unit])),
             // With one colour for all, only the union of the masks counts, so they are made alike.
             targets: core::array::from_fn(|target| mask(if sends_to_all { 0 } else { target })),
             depth_target: key.depth_target || !self.depth,
             alpha_to_one,
             color_to_all_targets: key.color_to_all_targets && !self.sends_color_to_all,
+            ..key.with_textures(core::array::from_fn(|unit| {
+                key.textures[unit].restricted(self.textures[unit])
+            }))
         }
     }
 

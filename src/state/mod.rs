@@ -33,6 +33,8 @@ use crate::program::{Mask, OutputBinding, Program, Property};
 #[cfg_attr(feature = "serde", serde(try_from = "stored::Key", into = "stored::Key"))]
 pub struct StateKey {
     textures: [TextureState; TEXTURE_UNITS],
+    /// Whether any of them is not the default, which every compilation asks.
+    has_texture_state: bool,
     targets: [Mask; COLOR_TARGETS],
     depth_target: bool,
     alpha_to_one: bool,
@@ -50,6 +52,7 @@ impl StateKey {
     pub const fn new() -> Self {
         Self {
             textures: [TextureState::new(); TEXTURE_UNITS],
+            has_texture_state: false,
             targets: [Mask::XYZW; COLOR_TARGETS],
             depth_target: true,
             alpha_to_one: false,
@@ -63,7 +66,11 @@ impl StateKey {
         if let Some(place) = self.textures.get_mut(usize::from(unit)) {
             *place = state;
         }
-        self
+        self.with_textures(self.textures)
+    }
+
+    fn with_textures(self, textures: [TextureState; TEXTURE_UNITS]) -> Self {
+        Self { textures, has_texture_state: textures != Self::new().textures, ..self }
     }
 
     /// Sets the channels of a colour target that are wanted: [`Mask::NONE`] if it is not bound.
@@ -142,6 +149,6 @@ impl StateKey {
 
     /// Whether any lookup could be rewritten.
     pub(crate) fn has_texture_state(&self) -> bool {
-        self.textures != Self::new().textures
+        self.has_texture_state
     }
 }

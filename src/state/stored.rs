@@ -93,11 +93,11 @@ impl TryFrom<Key> for StateKey {
             }
         }
         Ok(Self {
-            textures: textures.map(Option::unwrap_or_default),
             targets: core::array::from_fn(|target| stored.targets.get(target).map_or(Mask::NONE, |it| it.0)),
             depth_target: stored.depth_target,
             alpha_to_one: stored.alpha_to_one,
             color_to_all_targets: stored.color_to_all_targets,
+            ..Self::new().with_textures(textures.map(Option::unwrap_or_default))
         })
     }
 }

@@ -47,7 +47,11 @@ pub fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<Registe
     let setup_count = if is_r400 { control::WORDS + bank_count + 1 } else { control::WORDS - 1 };
     let mut writes = Vec::with_capacity(setup_count + pairs * pair_words + fetches + ending.len());
     let setup = control::ADDRESSES.into_iter().zip(control_words(program, &nodes, pairs, fetches)?);
-    writes.extend(setup.filter(|it| is_r400 || it.0 != US_CODE_EXT).map(|it| RegisterWrite::new(it.0, it.1)));
+    for (address, value) in setup {
+        if is_r400 || address != US_CODE_EXT {
+            writes.push(RegisterWrite::new(address, value));
+        }
+    }
     let mut banks = ArrayVec::<Bank, BANKS>::new();
     for bank in 0..bank_count {
         let share = |total: usize, size: usize| total.saturating_sub(bank * size).min(size);
@@ -125,6 +129,7 @@ fn control_words(
     words.finish()
 }
 
+#[inline(always)]
 fn put_stretch(words: &mut Words<{ control::WORDS }>, fields: Stretch, range: &Range<usize>) {
     words.put_split(fields.start, range.start as u32);
     words.put_split(fields.extent, range.len().saturating_sub(1) as u32);
