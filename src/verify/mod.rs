@@ -20,7 +20,7 @@ pub use generate::Generator;
 use reference::Reference;
 pub use shrink::shrink;
 
-use crate::program::{Instruction, Opcode, Select, Source};
+use crate::program::{Opcode, Select, Source};
 use crate::state::StateKey;
 use crate::{Compiler, Options, Program, Shader, Target};
 
@@ -88,10 +88,7 @@ impl Verifier {
     ) -> Result<Evidence, Failure> {
         program.validate().map_err(Failure::Source)?;
         let shader = compiler.compile(program, options).map_err(Failure::Refused)?;
-        let mut source = lowered(program, &options.state, options.target)?;
-        if options.zero_derivatives && options.target != Target::R500 {
-            source.to_mut().instructions.for_each_mut(zero_derivative);
-        }
+        let source = with_zeroed_derivatives(lowered(program, &options.state, options.target)?, options);
         let reference = Reference::new(&source, options.target, self)?;
         let outcome = reference.check_shader(&shader);
         if self.checks_every_pass || matches!(outcome, Err(Failure::Mismatch(_))) {
@@ -119,11 +116,17 @@ fn lowered<'a>(program: &'a Program, key: &StateKey, target: Target) -> Result<C
     key.lower(program, target).map(Cow::Owned).map_err(Failure::Source)
 }
 
-fn zero_derivative(instruction: &mut Instruction) {
-    if matches!(instruction.opcode, Opcode::Ddx | Opcode::Ddy) {
-        instruction.opcode = Opcode::Mov;
-        instruction.sources_mut()[0] = Source::fixed(Select::Zero);
+/// The program with 0 for each derivative, if the options ask for that and the chip has none.
+fn with_zeroed_derivatives<'a>(mut program: Cow<'a, Program>, options: &Options) -> Cow<'a, Program> {
+    if options.zero_derivatives && !options.target.features().derivatives {
+        program.to_mut().instructions.for_each_mut(|instruction| {
+            if matches!(instruction.opcode, Opcode::Ddx | Opcode::Ddy) {
+                instruction.opcode = Opcode::Mov;
+                instruction.sources_mut()[0] = Source::fixed(Select::Zero);
+            }
+        });
     }
+    program
 }
 
 /// The pixels on which two programs were found to agree.

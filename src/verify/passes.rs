@@ -1,9 +1,10 @@
 //! Finds the first pass after which a program is wrong.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::Failure;
 use super::reference::{Candidate, Reference};
+use super::{Failure, with_zeroed_derivatives};
 use crate::sim::machine::Machine;
 use crate::sim::source::Interpreter;
 use crate::{Compiler, Options, Program, Snapshot};
@@ -17,7 +18,11 @@ pub(super) fn check_each(
     let mut snapshots = Vec::new();
     let outcome = compiler.compile_observed(program, options, &mut |pass, snapshot| {
         let candidate = match snapshot {
-            Snapshot::Plain(program) => Interpreter::new(program).map(Candidate::Plain),
+            // The early passes leave derivatives as they are.
+            Snapshot::Plain(program) => {
+                Interpreter::new(&with_zeroed_derivatives(Cow::Borrowed(program), options))
+                    .map(Candidate::Plain)
+            }
             Snapshot::Paired(program) => Ok(Candidate::Paired(Machine::new(program))),
         };
         snapshots.push((pass, candidate));

@@ -2,6 +2,7 @@
 
 use pretty_assertions::assert_eq;
 use r300c::verify::{Evidence, Failure, Verifier};
+use r300c::{Compiler, Options, Target};
 
 use crate::support::{assemble, program};
 
@@ -109,4 +110,15 @@ fn a_write_that_the_source_lacks_is_wrong() {
     let failure =
         compare("MOV output[0].w, input[0];", "MAX color[0].w depth.w, src0.w, src0.w").unwrap_err();
     assert_eq!(failure.to_string(), "the microcode writes depth, and the source does not");
+}
+
+#[test]
+fn zeroed_derivatives_are_zero_after_every_pass() {
+    let source = program("DDX temp[0], input[0]\nADD output[0], temp[0], input[1]");
+    for &target in Target::ALL {
+        let options = Options::new(target).zero_derivatives(true);
+        let outcome =
+            Verifier::new().quads(16).every_pass(true).verify(&mut Compiler::new(), &source, &options);
+        assert_eq!(outcome.map(|evidence| evidence.exact + evidence.close), Ok(64), "{target}");
+    }
 }
