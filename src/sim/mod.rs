@@ -38,7 +38,7 @@ use source::Interpreter;
 pub use texture::{Filter, Texture, Wrap};
 pub use trace::Step;
 
-use crate::limits::{LOOP_ROUNDS, SIMULATED_STEPS};
+use crate::limits::SIMULATED_STEPS;
 use crate::program::{InputMeaning, Property, TextureTarget};
 use crate::{Error, ErrorKind, PairedProgram, Program, Shader, Target};
 
@@ -105,7 +105,7 @@ impl Simulator {
     /// # Errors
     ///
     /// If a texture is not of the kind that the program samples, a source loop has not ended after
-    /// [`LOOP_ROUNDS`], or the quad takes more than [`SIMULATED_STEPS`].
+    /// [`LOOP_ROUNDS`](crate::limits::LOOP_ROUNDS), or the quad takes more than [`SIMULATED_STEPS`].
     pub fn run(&self, environment: &Environment) -> Result<Pixel, Error> {
         Ok(self.run_quad(environment)?[0])
     }
@@ -208,9 +208,7 @@ impl Session<'_> {
                 let outcome = run.quad(world, |run, at, active| {
                     observer.iter_mut().for_each(|observer| observer(run.step(at, active)));
                 })?;
-                outcome.endless_loop.map_or(Ok(outcome), |span| {
-                    Err(Error::invalid(span, format!("this loop has not ended after {LOOP_ROUNDS} rounds")))
-                })
+                outcome.ended()
             }
             Self::Machine(run) => run.quad(world, SIMULATED_STEPS, |run, at, active| {
                 observer.iter_mut().for_each(|observer| observer(run.step(at, active)));

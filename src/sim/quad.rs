@@ -1,11 +1,12 @@
 //! Values over a 2×2 quad, what a quad is given, and what it leaves behind.
 
+use alloc::format;
 use core::array;
 
 use super::number::Number;
-use crate::Span;
-use crate::limits::COLOR_TARGETS;
+use crate::limits::{COLOR_TARGETS, LOOP_ROUNDS};
 use crate::program::{Mask, StateConstant};
+use crate::{Error, Span};
 
 /// One channel at the top left, top right, bottom left and bottom right pixels.
 pub(crate) type Lanes<N> = [N; 4];
@@ -135,7 +136,7 @@ pub(crate) struct Outcome<N> {
     pub lost: Pixels,
     /// The instructions that were run.
     pub steps: usize,
-    /// The `ENDLOOP` of a source loop that a live pixel had not left after the last round.
+    /// The `ENDLOOP` of a loop that a live pixel had not left after the last round.
     pub endless_loop: Option<Span>,
 }
 
@@ -150,6 +151,13 @@ impl<N: Number> Outcome<N> {
             steps: 0,
             endless_loop: None,
         }
+    }
+
+    /// Refuses the results if a loop did not end by itself.
+    pub fn ended(&self) -> Result<&Self, Error> {
+        self.endless_loop.map_or(Ok(self), |span| {
+            Err(Error::invalid(span, format!("a loop has not ended after {LOOP_ROUNDS} rounds")))
+        })
     }
 }
 

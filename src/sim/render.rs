@@ -113,7 +113,8 @@ impl Simulator {
     ///
     /// # Errors
     ///
-    /// As for [`run`](Self::run), or if the picture is empty or past [`PICTURE_SIDE`].
+    /// As for [`run`](Self::run), if a loop in microcode does not end by itself, or if the picture is empty
+    /// or past [`PICTURE_SIDE`].
     pub fn render(&self, environment: &Environment, frame: Frame) -> Result<Picture, Error> {
         frame.check()?;
         let mut session = self.session(environment)?;
@@ -135,7 +136,8 @@ impl Simulator {
                 };
                 Some(each(|pixel| points[pixel].interpolate(corners)))
             };
-            let outcome = session.quad(&self.scene(environment, input), None)?;
+            // The chip would end an endless loop, but following it at every pixel can take hours.
+            let outcome = session.quad(&self.scene(environment, input), None)?.ended()?;
             for (pixel, (column, row)) in places.into_iter().enumerate() {
                 if column < frame.width && row < frame.height && !contains(outcome.killed, pixel) {
                     let color = outcome.colors[self.color_source(frame.target)].map(|lanes| lanes[pixel]);

@@ -1,9 +1,10 @@
 //! Drawing a rectangle.
 
 use pretty_assertions::assert_eq;
-use r300c::sim::{Environment, Frame};
+use r300c::sim::{Environment, Frame, Simulator};
+use r300c::{Compiler, Options, Target};
 
-use crate::support::source;
+use crate::support::{program, source};
 
 const COPY: &str = "MOV output[0], input[0];";
 
@@ -57,4 +58,19 @@ fn bad_frames_are_refused() {
         refusal(Frame::new(1, 1).perspective([1.0, 0.0, 1.0, 1.0])),
         "each corner's w must be above 0"
     );
+}
+
+#[test]
+fn a_loop_that_only_the_chip_would_end_stops_a_picture() {
+    let render = |step: &str| {
+        let text = format!(
+            "MOV temp[0], input[0]\nBGNLOOP\nSLT temp[1].x, temp[0], none.0\nIF temp[1].x\nBRK\nENDIF
+             ADD temp[0].x, temp[0], {step}\nENDLOOP\nMOV output[0], temp[0]"
+        );
+        let shader = Compiler::new().compile(&program(&text), &Options::new(Target::R500)).unwrap();
+        let picture = Simulator::microcode(&shader).unwrap().render(&Environment::new(), Frame::new(2, 2));
+        picture.map(|picture| picture.survivors()).map_err(|error| error.to_string())
+    };
+    assert_eq!(render("-none.H"), Ok(4));
+    assert_eq!(render("none.H"), Err("a loop has not ended after 255 rounds".into()));
 }

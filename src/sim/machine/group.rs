@@ -14,6 +14,8 @@ pub(super) struct Group {
     parked: Pixels,
     loops: Vec<Frame>,
     loop_rounds: u8,
+    /// The pixels that would have gone round again when a loop's count ran out.
+    pub cut_short: Pixels,
 }
 
 #[derive(Debug)]
@@ -26,7 +28,7 @@ struct Frame {
 
 impl Group {
     pub fn reset(&mut self, loop_rounds: u8) {
-        (self.inactive, self.parked, self.loop_rounds) = (0, 0, loop_rounds);
+        (self.inactive, self.parked, self.cut_short, self.loop_rounds) = (0, 0, 0, loop_rounds);
         self.loops.clear();
     }
 
@@ -50,6 +52,9 @@ impl Group {
         let willing =
             active & pixels_where(|p| flow.condition >> (4 * u8::from(contains(alu_result, p))) & 1 != 0);
         let jumps = self.may_jump(flow.op) && if flow.jump_any { willing != 0 } else { willing == active };
+        if flow.op == FlowOp::EndLoop && !self.may_jump(flow.op) {
+            self.cut_short |= willing;
+        }
 
         match if jumps { flow.on_jump } else { flow.on_stay } {
             Counters::Keep => {}

@@ -16,9 +16,10 @@ use super::quad::{
 };
 use super::too_many_steps;
 use super::trace::Step;
+use crate::limits::LOOP_ROUNDS;
 use crate::paired::{ConstantSource, Coordinate, Fetch, FetchOp, InputPlacement, PairedInstruction};
 use crate::program::{Channel, Mask};
-use crate::{Error, PairedProgram, Target};
+use crate::{Error, PairedProgram, Span, Target};
 
 /// A loaded program.
 #[derive(Clone, Debug)]
@@ -130,6 +131,10 @@ impl<'a> Run<'a> {
             observer(self, at, active);
             at = next;
         }
+        // A lower count than the hardware's own is the program's way to end its loops.
+        let is_endless = usize::from(machine.loop_rounds) == LOOP_ROUNDS
+            && self.group.cut_short & !self.outcome.killed != 0;
+        self.outcome.endless_loop = is_endless.then(Span::default);
         Ok(&self.outcome)
     }
 
