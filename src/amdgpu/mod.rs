@@ -77,6 +77,10 @@ pub fn optimize(source: &[u8], options: &Options) -> Result<Optimized, Error> {
     else {
         return reduce(&exports, options, scratch, Removed::default());
     };
+    // The two readings need not be in memory at once.
+    drop(exports);
+    drop(module);
+    drop(text);
     let text = Text::lex(&cleaned)?;
     let module = Module::parse(&text)?;
     reduce(&Exports::find(&module)?, options, memory::scratch(&module)?, removed)

@@ -118,16 +118,36 @@ fn a_malformed_module_names_its_line_and_cause() {
 #[test]
 fn limits_are_refused() {
     assert_eq!(refusal(&"[".repeat(100_000)), "line 1: the limit of 256 nested brackets is exceeded");
-    assert_eq!(refusal(&" ".repeat((32 << 20) + 1)), "line 1: the limit of 33554432 bytes is exceeded");
+    assert_eq!(refusal(&" ".repeat((16 << 20) + 1)), "line 1: the limit of 16777216 bytes is exceeded");
     assert_eq!(refusal(&",".repeat((1 << 22) + 1)), "line 1: the limit of 4194304 tokens is exceeded");
-    let long = shader(&"fence acquire ".repeat(1 << 19));
-    assert_eq!(refusal(&long), "line 3: the limit of 524288 instructions in a function is exceeded");
+    let half = |name| format!("define void @{name}() {{ {} ret void }}\n", "fence acquire ".repeat(1 << 18));
+    assert_eq!(refusal(&(half("f") + &half("g"))), "line 2: the limit of 524288 instructions is exceeded");
+    let declarations = "declare void @f()\n".repeat(20_000);
+    assert_eq!(refusal(&declarations), "line 16385: the limit of 16384 functions is exceeded");
+    let exports = shader(&"exp 0 %a - - -\n".repeat(5000));
+    assert_eq!(refusal(&exports), "line 4098: the limit of 4096 parameter exports is exceeded");
     let chain: String = (0..1000).map(|n| format!("%t{} = type {{ %t{n}, i8 }} ", n + 1)).collect();
     let rising: String = (0..1000).map(|n| format!("%x{n} = alloca %t{n} ")).collect();
     for body in ["%x = alloca %t1000", &rising] {
         let source = format!("%t0 = type {{}} {chain}{}", shader(body));
         assert_eq!(refusal(&source), "line 1: the limit of 128 nested types is exceeded");
     }
+}
+
+#[test]
+fn clean_ups_that_would_grow_the_text_past_the_limit_are_left_out() {
+    let address = format!("ptr @llvm.{}", "a".repeat(240));
+    let source = shader(&format!("%s = select i1 %t, {address}, {address}\nuse {}", "%s ".repeat(70_000)));
+    assert_eq!(run(&source).removed.selects, 0);
+}
+
+#[test]
+fn an_obstacle_shows_no_control_character_of_a_name() {
+    let helper = shader("exp 0 %a - - -").replace("amdgpu_vs ", "").replace("@main", "@\"\x1b[1m\"");
+    let source = format!("{helper}\ndefine amdgpu_vs void @main() {{ ret void }}");
+    let optimized = optimize(source.as_bytes(), &Options::default().cleanup(false)).unwrap();
+    let expected = "@\"\u{fffd}[1m\" exports a parameter, and is not the entry function";
+    assert_eq!(optimized.obstacle.unwrap().to_string(), expected);
 }
 
 #[test]

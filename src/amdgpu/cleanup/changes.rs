@@ -5,7 +5,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use crate::amdgpu::ir::{Body, Edits, Instruction, InstructionId, Kind, Opcode, Span, Token, ValueId};
+use crate::amdgpu::ir::{
+    Body, Edits, Instruction, InstructionId, Kind, MAX_BYTES, Opcode, Span, Token, ValueId,
+};
 
 /// The text of a value: a local name or a constant.
 pub type Operand<'a> = Span<'a>;
@@ -59,9 +61,10 @@ impl<'a> Changes<'a> {
         end
     }
 
-    pub fn write(&self, edits: &mut Edits) {
+    /// Gives up once the new text is sure to be past the limit.
+    pub fn write(&self, edits: &mut Edits) -> Option<()> {
         if !self.removed.contains(&true) {
-            return;
+            return Some(());
         }
         let numbers = self.new_numbers();
         let new_number = |token| numbers[self.body.value(token)?.index()];
@@ -75,18 +78,20 @@ impl<'a> Changes<'a> {
                 None if operand.first() != Some(token) => edits.replace(token.whole(), operand.bytes()),
                 None => {}
             }
+            (edits.bytes_added() <= MAX_BYTES).then_some(())
         };
         for label in self.body.span.outer().filter(|token| token.kind() == Kind::Label) {
-            rewrite(edits, label);
+            rewrite(edits, label)?;
         }
         for (instruction, &removed) in self.body.instructions.iter().zip(&self.removed) {
             if removed {
                 edits.delete(instruction.span);
             } else {
-                let locals = instruction.span.tokens().filter(|token| token.kind() == Kind::Local);
-                locals.for_each(|local| rewrite(edits, local));
+                let mut locals = instruction.span.tokens().filter(|token| token.kind() == Kind::Local);
+                locals.try_for_each(|local| rewrite(edits, local))?;
             }
         }
+        Some(())
     }
 
     /// The number of each unnamed value that must move down to close a gap, as LLVM 14 demands.

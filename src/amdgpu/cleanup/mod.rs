@@ -10,7 +10,7 @@ mod merges;
 
 use alloc::vec::Vec;
 
-use super::ir::{Edits, Module, Opcode};
+use super::ir::{Edits, MAX_BYTES, Module, Opcode};
 use changes::Changes;
 
 /// How much the clean-ups removed.
@@ -27,7 +27,7 @@ pub struct Removed {
     pub functions: usize,
 }
 
-/// The cleaned text, or `None` if there is nothing to remove.
+/// The cleaned text, or `None` if there is nothing to remove or the text would grow past the limit.
 pub fn run(module: &Module, library: bool) -> Option<(Vec<u8>, Removed)> {
     if module.has_use_list_order() {
         return None;
@@ -51,11 +51,13 @@ pub fn run(module: &Module, library: bool) -> Option<(Vec<u8>, Removed)> {
             edits.delete_function(function.span);
             removed.functions += 1;
         } else if let Some(changes) = changes {
-            changes.write(&mut edits);
+            changes.write(&mut edits)?;
             removed.allocas += changes.count_removed(Opcode::Alloca);
             removed.phis += changes.count_removed(Opcode::Phi);
             removed.selects += changes.count_removed(Opcode::Select);
         }
     }
-    (removed != Removed::default()).then(|| (edits.apply(), removed))
+    (removed != Removed::default())
+        .then(|| (edits.apply(), removed))
+        .filter(|(text, _)| text.len() <= MAX_BYTES)
 }

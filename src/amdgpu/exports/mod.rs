@@ -15,6 +15,9 @@ use super::{Options, Plan};
 use placement::Places;
 use site::{Intrinsic, Reader, Reading, Site};
 
+/// Of parameters, of which a shader has 32.
+const MAX_EXPORTS: usize = 1 << 12;
+
 /// Why the exports of a module cannot be touched.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -67,6 +70,9 @@ impl<'a> Exports<'a> {
                 let Some(reading) = reader.read(id)? else { continue };
                 direct_mentions += 1;
                 match reading {
+                    Reading::Parameter(site) if sites.len() == MAX_EXPORTS => {
+                        return Err(site.span.limit("parameter exports", MAX_EXPORTS));
+                    }
                     Reading::Parameter(site) if is_entry => sites.push(site),
                     Reading::Parameter(_) => {
                         let name = function.signature.callee;

@@ -8,22 +8,35 @@ use super::lexer::is_line_end;
 
 pub struct Edits<'a> {
     source: &'a [u8],
-    replacements: Vec<(Range<usize>, Vec<u8>)>,
+    /// The new texts, end to end.
+    added: Vec<u8>,
+    /// A range of the source, and the range of `added` that takes its place.
+    replacements: Vec<[Range<u32>; 2]>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(source: &'a [u8]) -> Self {
-        Edits { source, replacements: Vec::new() }
+        Edits { source, added: Vec::new(), replacements: Vec::new() }
     }
 
-    pub fn replace(&mut self, old: Span, new: impl Into<Vec<u8>>) {
-        self.replacements.push((old.range(), new.into()));
+    pub fn replace(&mut self, old: Span, new: impl AsRef<[u8]>) {
+        self.push(old.range(), new.as_ref());
+    }
+
+    fn push(&mut self, old: Range<usize>, new: &[u8]) {
+        let start = self.added.len();
+        self.added.extend_from_slice(new);
+        self.replacements
+            .push([old, start..self.added.len()].map(|range| range.start as u32..range.end as u32));
+    }
+
+    pub fn bytes_added(&self) -> usize {
+        self.added.len()
     }
 
     /// Deletes a span, and its lines if nothing else stands on them.
     pub fn delete(&mut self, span: Span) {
-        let range = self.whole_lines(span.range()).unwrap_or(span.range());
-        self.replacements.push((range, Vec::new()));
+        self.push(self.whole_lines(span.range()).unwrap_or(span.range()), b"");
     }
 
     /// Deletes a function with the comment that LLVM prints above it and the blank line before.
@@ -40,7 +53,7 @@ impl<'a> Edits<'a> {
                 range.start = start;
             }
         }
-        self.replacements.push((range, Vec::new()));
+        self.push(range, b"");
     }
 
     fn whole_lines(&self, range: Range<usize>) -> Option<Range<usize>> {
@@ -62,13 +75,14 @@ impl<'a> Edits<'a> {
 
     /// The new text of a range that holds every edit.
     pub fn apply_within(mut self, within: Range<usize>) -> Vec<u8> {
-        self.replacements.sort_by_key(|(range, _)| range.start);
+        self.replacements.sort_by_key(|[old, _]| old.start);
         let mut text = Vec::with_capacity(within.len());
         let mut copied = within.start;
-        for (range, new) in self.replacements {
-            text.extend_from_slice(&self.source[copied..range.start.max(copied)]);
-            text.extend_from_slice(&new);
-            copied = range.end;
+        for ranges in self.replacements {
+            let [old, new] = ranges.map(|range| range.start as usize..range.end as usize);
+            text.extend_from_slice(&self.source[copied..old.start.max(copied)]);
+            text.extend_from_slice(&self.added[new]);
+            copied = old.end;
         }
         text.extend_from_slice(&self.source[copied..within.end]);
         text

@@ -10,6 +10,7 @@ use super::cfg::Cfg;
 use super::{Instruction, Kind, Name, Opcode, Span, Token};
 use crate::amdgpu::error::Result;
 
+/// Over all the functions of a module.
 const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 /// Blocks and instructions are numbered in text order.
@@ -93,7 +94,13 @@ impl<'a> Body<'a> {
         })
     }
 
-    pub(super) fn parse(parameters: Span<'a>, span: Span<'a>, types: &BTreeSet<Name>) -> Result<Self> {
+    /// `earlier` counts the instructions of the functions before this one.
+    pub(super) fn parse(
+        parameters: Span<'a>,
+        span: Span<'a>,
+        types: &BTreeSet<Name>,
+        earlier: usize,
+    ) -> Result<Self> {
         let mut body = Body {
             span,
             instructions: Vec::new(),
@@ -110,9 +117,9 @@ impl<'a> Body<'a> {
             let name = parameter.split_type().1.last().filter(|last| last.kind() == Kind::Local);
             body.define(name, parameter, Definition::Argument)?;
         }
-        let mut rest = body.parse_block(span)?;
+        let mut rest = body.parse_block(span, earlier)?;
         while rest.first().is_some_and(|first| !first.is("uselistorder")) {
-            rest = body.parse_block(rest)?;
+            rest = body.parse_block(rest, earlier)?;
         }
         body.resolve_uses(types)?;
         body.edges = body.find_edges()?;
@@ -120,7 +127,7 @@ impl<'a> Body<'a> {
     }
 
     /// Reads the block with which `rest` starts, and returns what follows it.
-    fn parse_block(&mut self, mut rest: Span<'a>) -> Result<Span<'a>> {
+    fn parse_block(&mut self, mut rest: Span<'a>, earlier: usize) -> Result<Span<'a>> {
         let (block, start) = (self.block_count, self.instructions.len());
         let label_of = |span: Span<'a>| span.first().filter(|first| first.kind() == Kind::Label);
         self.block_count += 1;
@@ -129,8 +136,8 @@ impl<'a> Body<'a> {
 
         while !rest.is_empty() && label_of(rest).is_none() {
             let id = self.instructions.len();
-            if id == MAX_INSTRUCTIONS {
-                return Err(rest.limit("instructions in a function", MAX_INSTRUCTIONS));
+            if earlier + id == MAX_INSTRUCTIONS {
+                return Err(rest.limit("instructions", MAX_INSTRUCTIONS));
             }
             let mut instruction;
             (instruction, rest) = Instruction::parse(rest, block)?;

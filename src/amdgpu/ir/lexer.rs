@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use crate::amdgpu::error::{Error, Result};
 
-const MAX_BYTES: usize = 32 << 20;
+pub const MAX_BYTES: usize = 16 << 20;
 const MAX_TOKENS: usize = 1 << 22;
 const MAX_BRACKET_DEPTH: usize = 256;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";

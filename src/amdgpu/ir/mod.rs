@@ -16,7 +16,7 @@ mod span;
 pub use edit::Edits;
 pub use function::{BlockId, Body, Definition, InstructionId, ValueId};
 pub use instruction::{Call, Instruction, Opcode};
-pub use lexer::{Kind, Text};
+pub use lexer::{Kind, MAX_BYTES, Text};
 pub use module::{Function, Module};
 pub use name::Name;
 pub use span::{Span, Token};

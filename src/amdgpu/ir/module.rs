@@ -8,6 +8,8 @@ use super::instruction::is_assigned;
 use super::{Body, Call, Kind, Name, Opcode, Span, Text, Token};
 use crate::amdgpu::error::Result;
 
+const MAX_FUNCTIONS: usize = 1 << 14;
+
 pub struct Module<'a> {
     pub span: Span<'a>,
     pub functions: Vec<Function<'a>>,
@@ -58,6 +60,9 @@ impl<'a> Module<'a> {
         while let Some(first) = rest.first() {
             let mut statement = rest.split_at(|token| token != first && starts_statement(token)).0;
             if first.is_any(&["define", "declare"]) {
+                if module.functions.len() == MAX_FUNCTIONS {
+                    return Err(statement.limit("functions", MAX_FUNCTIONS));
+                }
                 let (function, body) = parse_header(statement)?;
                 statement = function.span;
                 module.functions.push(function);
@@ -76,9 +81,12 @@ impl<'a> Module<'a> {
         }
         // Bodies come last, as a type may be defined after its use.
         let types = module.types.keys().cloned().collect();
-        for (function, body) in module.functions.iter_mut().zip(bodies) {
-            function.body =
-                body.map(|body| Body::parse(function.signature.arguments, body, &types)).transpose()?;
+        let mut instructions = 0;
+        for (function, span) in module.functions.iter_mut().zip(bodies) {
+            let Some(span) = span else { continue };
+            let body = Body::parse(function.signature.arguments, span, &types, instructions)?;
+            instructions += body.instructions.len();
+            function.body = Some(body);
         }
         module.check_globals()?;
         Ok(module)

@@ -42,6 +42,10 @@ impl<'a> Token<'a> {
         &self.text.source[self.range()]
     }
 
+    pub fn spelling(self) -> String {
+        String::from_utf8_lossy(self.bytes()).into()
+    }
+
     pub fn is(self, spelling: &str) -> bool {
         self.bytes() == spelling.as_bytes()
     }
@@ -75,9 +79,13 @@ impl<'a> Token<'a> {
     }
 }
 
+/// For a message: cut short if it is absurdly long, and with nothing that drives a terminal.
 impl fmt::Display for Token<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(self.bytes()))
+        const LONGEST: usize = 200;
+        let (shown, rest) = self.bytes().split_at(self.bytes().len().min(LONGEST));
+        let shown = String::from_utf8_lossy(shown).replace(char::is_control, "\u{fffd}");
+        write!(f, "{shown}{}", if rest.is_empty() { "" } else { "..." })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::amdgpu::error::Result;
@@ -12,6 +12,9 @@ use crate::amdgpu::ir::Token;
 const LLVM_DEFAULTS: &str = "i1:8-i8:8-i16:16-i32:32-i64:32";
 const AMDGPU: &str =
     "p2:32:32-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-p9:192:256:256:32-i64:64";
+
+/// A pointer's entry has five.
+const MOST_FIELDS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Pointer {
@@ -33,11 +36,11 @@ pub struct DataLayout {
 impl DataLayout {
     /// Reads the module's layout string, or takes AMDGPU's if it has none.
     pub fn new(string: Option<Token>) -> Result<Self> {
-        let text = string.map_or_else(|| String::from(AMDGPU), |string| string.to_string());
+        let text = string.map_or_else(|| String::from(AMDGPU), Token::spelling);
         let mut layout = DataLayout::default();
         for entry in LLVM_DEFAULTS.split('-').chain(text.trim_matches('"').split('-')) {
             if let (None, Some(string)) = (layout.add(entry), string) {
-                return Err(string.error(format!("`{entry}` is not a valid entry of a data layout")));
+                return Err(string.error(format!("`{entry:.48}` is not a valid entry of a data layout")));
             }
         }
         Ok(layout)
@@ -48,7 +51,7 @@ impl DataLayout {
             return Some(());
         };
         // Later versions of LLVM put flags after the `p`.
-        let fields = fields.trim_start_matches(['u', 'e']).split(':');
+        let fields = fields.trim_start_matches(['u', 'e']).splitn(MOST_FIELDS, ':');
         let fields = fields.map(|field| if field.is_empty() { Some(0) } else { field.parse::<u32>().ok() });
         let fields = fields.map(|field| field.map(u64::from)).collect::<Option<Vec<_>>>()?;
         let bytes = |bits: u64| (bits >= 8 && bits.is_power_of_two()).then_some(bits / 8);

@@ -1,7 +1,7 @@
 //! What `getelementptr` instructions add to their pointers.
 
 use alloc::collections::BTreeSet;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::types::{Shape, Type, Types};
@@ -79,7 +79,7 @@ fn walk<'a>(
         };
         let stride = i128::from(element.size);
         if index.kind() == Kind::Local {
-            terms.push(Term { index: index.to_string(), stride: wrap(stride) });
+            terms.push(Term { index: index.spelling(), stride: wrap(stride) });
         } else {
             constant = constant.wrapping_add(sign_extend(index.integer()?, bits).wrapping_mul(stride));
         }
@@ -103,7 +103,7 @@ pub fn dynamically_indexed(body: &Body) -> BTreeSet<String> {
         {
             let definition = body.value(pointer).and_then(|value| body.defining_instruction(value));
             let name = definition.and_then(Instruction::result_name).unwrap_or(pointer);
-            let is_new = names.insert(name.to_string());
+            let is_new = names.insert(name.spelling());
             next = definition.filter(|_| is_new).and_then(Instruction::pointer);
         }
     }

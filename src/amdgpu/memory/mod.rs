@@ -5,7 +5,7 @@ mod gep;
 mod types;
 
 use alloc::collections::BTreeSet;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use gep::{Gep, Offset, Term};
@@ -92,7 +92,7 @@ fn each<'a>(body: &'a Body<'a>, opcode: Opcode) -> impl Iterator<Item = &'a Inst
 }
 
 fn name_of(instruction: &Instruction) -> String {
-    instruction.result_name().map(|name| name.to_string()).unwrap_or_default()
+    instruction.result_name().map(Token::spelling).unwrap_or_default()
 }
 
 fn measure<'a>(alloca: &Instruction<'a>, types: &mut Types<'a>) -> Result<Scratch> {
