@@ -26,6 +26,8 @@ mod error;
 pub mod front;
 mod graph;
 mod hazards;
+#[cfg(feature = "serde")]
+mod json;
 mod layout;
 pub mod limits;
 mod list;

@@ -6,8 +6,14 @@ pub const INSTRUCTIONS: usize = 32_768;
 /// Source instructions visited while loops are unrolled, the whole program included.
 pub const UNROLLED_INSTRUCTIONS: usize = 65_536;
 
-/// Programs in one paired listing.
+/// Programs in one paired listing or one file of records.
 pub const LISTED_PROGRAMS: usize = 16_384;
+
+/// Instructions and constant slots, over all the programs of one paired listing.
+pub const LISTED_INSTRUCTIONS: usize = 262_144;
+
+/// Bytes of JSON in one record.
+pub const RECORD_BYTES: usize = 1 << 20;
 
 /// `IF`s and loops open at once.
 pub const NESTING: usize = 128;

@@ -3,17 +3,21 @@
 mod line;
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::Deserializer;
 
 use self::line::Line;
 use crate::front::rc::Quoted;
 use crate::paired::Assembler;
-use crate::{Error, ErrorKind, Shader, Span, Target, limits};
+use crate::{Error, ErrorKind, Shader, Span, Target, json, limits};
+
+const NOT_A_RECORD: &str = "not a compiled record";
 
 /// A compiled or refused program, in the format that `r300c compile --emit jsonl` writes.
 ///
@@ -48,15 +52,25 @@ impl Record {
     ///
     /// # Errors
     ///
-    /// At the first record that is malformed. Whether its words decode is not checked.
+    /// At the first record that is malformed, or past [`limits::LISTED_PROGRAMS`] or [`limits::RECORD_BYTES`].
+    /// Whether its words decode is not checked.
     pub fn parse_lines(text: &str) -> Result<Vec<Self>, Error> {
-        let mut lines = serde_json::Deserializer::from_str(text).into_iter::<Line>();
+        let malformed = |error| json::error(NOT_A_RECORD, &error, text);
+        // Each record is measured before it is read, since reading takes many times its size.
+        let mut extents = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+        let mut lines = Deserializer::from_str(text).into_iter::<Line>();
         let mut records = Vec::new();
-        while let Some(line) = lines.next() {
-            let place = || Span::new(text[..lines.byte_offset()].lines().count(), 1, 1);
-            records.push(
-                Self::try_from(line.map_err(json_error)?).map_err(|cause| not_a_record(place(), cause))?,
-            );
+        while let Some(extent) = extents.next() {
+            extent.map_err(malformed)?;
+            let (start, end) = (lines.byte_offset(), extents.byte_offset());
+            let place = || Span::new(text[..end].lines().count(), 1, 1);
+            let size = text[start..end].trim_ascii_start().len();
+            within(records.len() + 1, "programs", limits::LISTED_PROGRAMS)
+                .and(within(size, "bytes in a record", limits::RECORD_BYTES))
+                .map_err(|cause| cause.at(place()))?;
+            let Some(line) = lines.next() else { break };
+            let record = Self::try_from(line.map_err(malformed)?);
+            records.push(record.map_err(|cause| Error::syntax(place(), format!("{NOT_A_RECORD}: {cause}")))?);
         }
         Ok(records)
     }
@@ -66,18 +80,22 @@ impl Record {
     /// # Errors
     ///
     /// At the first program that [`PairedProgram::parse`](crate::PairedProgram::parse) or
-    /// [`Shader::encode`] refuses.
+    /// [`Shader::encode`] refuses, or that is past [`limits::LISTED_PROGRAMS`] or
+    /// [`limits::LISTED_INSTRUCTIONS`].
     pub fn assemble(listing: &str, source: &str) -> Result<Vec<Self>, Error> {
         let mut assembler = Assembler::new(listing);
-        let mut records = Vec::new();
+        let (mut records, mut size) = (Vec::new(), 0);
         while !assembler.at_end() || records.is_empty() {
             let start = assembler.here();
-            if records.len() == limits::LISTED_PROGRAMS {
-                return Err(
-                    ErrorKind::TooLarge { what: "programs", limit: limits::LISTED_PROGRAMS }.at(start)
-                );
-            }
             let (path, program) = assembler.program()?;
+            size += program.instructions.len() + program.constants.len();
+            within(records.len() + 1, "programs", limits::LISTED_PROGRAMS)
+                .and(within(
+                    size,
+                    "instructions and constant slots in a listing",
+                    limits::LISTED_INSTRUCTIONS,
+                ))
+                .map_err(|cause| cause.at(start))?;
             let shader = Shader::encode(&program).map_err(|error| error.kind().clone().at(start))?;
             records.push(Self::compiled(path.unwrap_or_else(|| source.into()), shader));
         }
@@ -127,16 +145,10 @@ impl FromStr for Record {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Self, Error> {
-        serde_json::from_str(line).map_err(json_error)
+        serde_json::from_str(line).map_err(|error| json::error(NOT_A_RECORD, &error, line))
     }
 }
 
-fn json_error(error: serde_json::Error) -> Error {
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    not_a_record(Span::new(error.line(), error.column().max(1), 1), cause)
-}
-
-fn not_a_record(span: Span, cause: &str) -> Error {
-    Error::syntax(span, format!("not a compiled record: {cause}"))
+fn within(count: usize, what: &'static str, limit: usize) -> Result<(), ErrorKind> {
+    if count <= limit { Ok(()) } else { Err(ErrorKind::TooLarge { what, limit }) }
 }

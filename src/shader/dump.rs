@@ -7,8 +7,8 @@ use super::Shader;
 use crate::microcode::{self, InstructionWords};
 use crate::{Error, ErrorKind, PairedProgram, Span, Target, limits};
 
-const MESA_R300_TITLE: &str = "Hardware program";
 const MESA_R500_TITLE: &str = "R500 Fragment Program";
+const MESA_TITLES: [&str; 2] = ["Hardware program", MESA_R500_TITLE];
 
 /// A line, with its place.
 type Line<'a> = (Span, &'a str);
@@ -26,9 +26,10 @@ impl Shader {
     pub fn from_dump(target: Target, text: &str) -> Result<Self, Error> {
         let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
         let lines = lines.enumerate().map(|(index, line)| (Span::new(index + 1, 1, line.len()), line.trim()));
-        let is_title =
-            |line: &Line<'_>| [MESA_R300_TITLE, MESA_R500_TITLE].iter().any(|it| line.1.starts_with(it));
-        let mut log = lines.clone().skip_while(|line| !is_title(line));
+        let is_title = |line: &Line<'_>| MESA_TITLES.iter().any(|title| line.1.starts_with(title));
+        // Searching the whole text is far quicker than going through its lines.
+        let may_be_log = MESA_TITLES.iter().any(|title| text.contains(title));
+        let mut log = lines.clone().take_while(|_| may_be_log).skip_while(|line| !is_title(line));
         let Some((span, title)) = log.next() else {
             let shader = Self::from_packets(target, &stream_words(lines)?)?;
             return shader.decode().map(|_| shader);

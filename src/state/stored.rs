@@ -3,12 +3,26 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{CompareFunction, ShadowChannel, StateKey, TextureState, Wrap};
 use crate::limits::{COLOR_TARGETS, TEXTURE_UNITS};
 use crate::program::{Channel, Mask};
+use crate::{Error, json};
+
+/// Reads a key as JSON.
+impl FromStr for StateKey {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        serde_json::from_str(text).map_err(|error| {
+            let subject = if error.is_data() { "bad state key" } else { "bad state key: not plain JSON" };
+            json::error(subject, &error, text)
+        })
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]

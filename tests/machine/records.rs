@@ -75,9 +75,36 @@ fn a_listing_that_is_too_large_is_refused_at_its_place() {
     let long = format!("{small}\n{small}{}", "ALU\n".repeat(64));
     assert_eq!(refusal(long), "line 4, column 1: too many ALU instructions: needs 65, and the limit is 64");
     assert_eq!(refusal(small.repeat(20_000)), "line 32769, column 1: too many programs: the limit is 16384");
+    let slots = "target = r500\nconst[255] = { 0 0 0 0 }\nALU\n".repeat(1021);
+    assert_eq!(
+        refusal(slots),
+        "line 3061, column 1: too many instructions and constant slots in a listing: the limit is 262144"
+    );
     let labels: String = (0..40_000).map(|label| format!("{label}:\n")).collect();
     assert_eq!(
         refusal(format!("{small}{labels}")),
         "line 32771, column 1: too many labels: the limit is 32768"
     );
+}
+
+#[test]
+fn records_that_are_too_many_or_too_long_are_refused_at_their_place() {
+    let refusal = |text: String| Record::parse_lines(&text).unwrap_err().to_string();
+    let line = |reason: &str| format!("{}\n", Record::refused("a", Target::R300, reason));
+    assert_eq!(
+        refusal(line("").repeat(16_385)),
+        "line 16385, column 1: too many programs: the limit is 16384"
+    );
+    assert_eq!(
+        refusal(line("") + &line(&"a".repeat(1 << 20))),
+        "line 2, column 1: too many bytes in a record: the limit is 1048576"
+    );
+}
+
+#[test]
+fn the_column_of_a_fault_counts_characters() {
+    let column = |source: &str| {
+        Record::parse_lines(&format!(r#"{{"source":"{source}" ?"#)).unwrap_err().span().column()
+    };
+    assert_eq!([column("eee"), column("ééé")], [17, 17]);
 }

@@ -2,6 +2,9 @@
 
 #![cfg(unix)]
 
+#[cfg(target_os = "linux")]
+mod limits;
+
 use std::fs;
 use std::io;
 use std::process::{Command, Output};
@@ -126,6 +129,66 @@ fn a_failed_run_leaves_its_output_file_alone() {
     }
 }
 
+/// Each has a result for `out`, and something more to write.
+const TWO_RESULTS: [&str; 4] = [
+    "render --size 2x2 good.rc -o out",
+    "amdgpu optimize good.ll -o out",
+    "amdgpu optimize good.ll --report out",
+    "amdgpu optimize good.ll --report - -o out",
+];
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_file_is_replaced_until_every_result_is_written() {
+    let folder = folder();
+    let out = folder.path().join("out");
+    fs::write(&out, COPY).unwrap();
+    let before = fs::read_dir(&folder).unwrap().count();
+    let to_full_device = [
+        "amdgpu optimize good.ll --report out -o /dev/full",
+        "amdgpu optimize good.ll --report /dev/full -o out",
+    ];
+    for arguments in TWO_RESULTS.into_iter().chain(to_full_device) {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        let output = r300c(&folder, arguments).stdout(full).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{arguments}");
+        let after = fs::read_dir(&folder).unwrap().count();
+        assert_eq!((&*fs::read(&out).unwrap(), after), (COPY.as_bytes(), before), "{arguments}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_cost_the_output_file() {
+    let folder = folder();
+    for arguments in TWO_RESULTS {
+        let (reader, writer) = io::pipe().unwrap();
+        drop(reader);
+        assert!(r300c(&folder, arguments).stdout(writer).output().unwrap().status.success(), "{arguments}");
+        assert!(fs::remove_file(folder.path().join("out")).is_ok(), "{arguments}");
+    }
+}
+
+#[test]
+fn a_state_key_or_a_texture_is_not_replaced_by_the_output() {
+    let folder = folder();
+    fs::write(folder.path().join("key"), "{}").unwrap();
+    for command in ["compile -t r300 --state key", "convert --state key", "render --texture 0=key"] {
+        let output = r300c(&folder, &format!("{command} good.rc -o key")).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{command}");
+        assert!(errors(&output).ends_with("key, is also an input\n"), "{command}: {}", errors(&output));
+    }
+}
+
+#[test]
+fn every_command_that_reads_a_log_says_that_it_takes_the_first_listing() {
+    let folder = folder();
+    fs::write(folder.path().join("log"), format!("Fragment Program: before compilation\n0: {COPY}")).unwrap();
+    for command in ["compile -t r300", "stats -t r300", "verify -t r300 --quads 1", "convert", "run"] {
+        let output = r300c(&folder, &format!("{command} log")).output().unwrap();
+        assert!(output.status.success() && errors(&output).contains("first listing"), "{command}");
+    }
+}
+
 #[test]
 fn neither_colour_nor_the_users_escape_codes_reach_a_pipe() {
     let folder = folder();
@@ -175,27 +238,4 @@ fn a_state_key_that_is_not_json_is_told_so() {
     fs::write(folder.path().join("key"), "// shadows\n{}").unwrap();
     let output = r300c(&folder, "convert --state key good.rc").output().unwrap();
     assert!(errors(&output).contains("not plain JSON"), "{}", errors(&output));
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn input_past_a_limit_is_refused_in_256_mb() {
-    let folder = folder();
-    let nest = |open: &str, close: &str, depth| open.repeat(depth) + COPY + &close.repeat(depth);
-    for (text, cause) in [
-        (" ".repeat(33 << 20), "the limit of 32 MiB"),
-        ("MOV temp[4000000000], input[0];".into(), "the limit is 32768"),
-        (nest("IF input[0].x;\n", "ENDIF;\n", 100_000), "the limit is 32768"),
-        (nest("IF input[0].x;\n", "ENDIF;\n", 129), "the limit is 128"),
-        (nest("BGNLOOP;\n", "ENDLOOP;\n", 4), "255"),
-    ] {
-        fs::write(folder.path().join("large.rc"), text).unwrap();
-        for arguments in ["compile -t r300 large.rc good.rc", "run large.rc"] {
-            let mut shell = Command::new("sh");
-            shell.args(["-c", &format!("ulimit -v 262144 && exec \"$0\" {arguments}")]);
-            let output = shell.arg(env!("CARGO_BIN_EXE_r300c")).current_dir(&folder).output().unwrap();
-            assert_eq!(output.status.code(), Some(1), "{arguments}: {}", errors(&output));
-            assert!(errors(&output).contains(cause), "{arguments}: {}", errors(&output));
-        }
-    }
 }

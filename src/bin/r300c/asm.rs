@@ -9,7 +9,7 @@ use r300c::sim::Simulator;
 
 use crate::diagnostic::{self, Refusal, label};
 use crate::emit::OutputArgs;
-use crate::files;
+use crate::files::{self, Kind};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -46,13 +46,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn assemble(path: &Path) -> Result<Vec<Record>, Refusal> {
-    let text = files::read_text(path)?;
+    let text = files::read_text(path, Kind::MICROCODE)?;
     Record::assemble(&text, &path.to_string_lossy()).map_err(|error| Refusal::of(&error, path, &text))
 }
 
 /// The assembler adds no waits or `NOP` bits, and a card gives no message when one is missing.
 fn warn_of_broken_rules(record: &Record) {
     if let Ok(Err(error)) = record.shader().map(Simulator::microcode) {
-        diagnostic::print(&format!("warning: {}: {error}\n", label(record.source())));
+        diagnostic::warn(&format!("{}: {error}", label(record.source())));
     }
 }

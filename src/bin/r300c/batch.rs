@@ -1,133 +1,33 @@
-//! What the commands that compile share: their options, and working through many files at once.
+//! Works through many files at once.
 
-use std::fmt::Write;
+use std::hint::black_box;
 use std::num::NonZero;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
-use clap::ValueEnum;
 use indicatif::ProgressBar;
-use r300c::{Compiler, Effort, ErrorKind, Options, Pass, Shader, Target};
+use r300c::Compiler;
 
-use crate::diagnostic::{Refusal, label};
-use crate::source::{Source, SourceArgs, StateArgs};
+/// Reading a program takes memory in proportion to its size, so those past this take turns.
+const LARGE_FILE_BYTES: u64 = 1 << 20;
 
-/// How to compile.
-#[derive(clap::Args)]
-pub struct CompilerArgs {
-    /// The chip: r300, r400 or r500
-    #[arg(short, long)]
-    pub target: Target,
-    #[command(flatten)]
-    options: OptionArgs,
-    /// Print the program on standard error after a pass, or after `all`; may be repeated
-    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = parse_passes)]
-    dump_after: Vec<Passes>,
-    #[command(flatten)]
-    source: SourceArgs,
-}
+/// The address space that one thread can need, with its stack and the allocator's arena.
+const THREAD_BYTES: usize = 192 << 20;
 
-/// The compiler's options, but for the chip.
-#[derive(clap::Args)]
-pub struct OptionArgs {
-    /// How hard to look for short code
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    effort: EffortName,
-    /// Use only hardware features that Mesa has given to real cards
-    #[arg(long)]
-    proven_only: bool,
-    /// On R300 and R400, take DDX and DDY to be 0 rather than refuse them
-    #[arg(long)]
-    zero_derivatives: bool,
-    #[command(flatten)]
-    state: StateArgs,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum EffortName {
-    /// One fast attempt, for compiling at draw time
-    #[default]
-    Default,
-    /// A bounded search, for compiling ahead of time
-    Max,
-}
-
-/// One pass, or `None` for all of them.
-#[derive(Clone, Copy)]
-struct Passes(Option<Pass>);
-
-fn parse_passes(name: &str) -> Result<Passes, String> {
-    if name.eq_ignore_ascii_case("all") {
-        return Ok(Passes(None));
+/// How many threads to read these programs with: one for each core, as far as memory allows.
+pub fn threads_for(paths: &[PathBuf]) -> usize {
+    if paths.iter().any(|path| path.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES)) {
+        return 1;
     }
-    name.parse().map(|pass| Passes(Some(pass))).map_err(|_| {
-        let names: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();
-        format!("the passes are {}, or `all`", names.join(", "))
-    })
-}
-
-/// A program that compiled.
-pub struct Compiled {
-    pub source: Source,
-    pub shader: Shader,
-}
-
-impl OptionArgs {
-    pub fn options(&self, target: Target) -> Result<Options, Refusal> {
-        let effort = match self.effort {
-            EffortName::Default => Effort::Default,
-            EffortName::Max => Effort::Max,
-        };
-        let options = Options::new(target).effort(effort).state(self.state.load()?);
-        Ok(options.proven_only(self.proven_only).zero_derivatives(self.zero_derivatives))
-    }
-}
-
-impl CompilerArgs {
-    pub fn options(&self) -> Result<Options, Refusal> {
-        self.options.options(self.target)
-    }
-
-    /// Reads and compiles one file. Its warnings, dumps and refusal are added to `messages`.
-    ///
-    /// Unless it `explains_refusal`, a refusal for size says only how to learn more, which keeps a batch readable.
-    pub fn compile(
-        &self,
-        compiler: &mut Compiler,
-        options: &Options,
-        path: &Path,
-        explains_refusal: bool,
-        messages: &mut String,
-    ) -> Result<Compiled, Refusal> {
-        let mut advice = String::new();
-        let outcome = self.source.load(path).and_then(|source| {
-            *messages += &source.warnings();
-            let shader = if self.dump_after.is_empty() {
-                compiler.compile(&source.program, options)
-            } else {
-                compiler.compile_observed(&source.program, options, &mut |pass, snapshot| {
-                    if self.dump_after.iter().any(|wanted| wanted.0.is_none_or(|it| it == pass)) {
-                        let _ = writeln!(messages, "# {} after {}\n{snapshot}", label(path), pass.name());
-                    }
-                })
-            };
-            if shader.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Limit { .. })) {
-                advice = match explains_refusal {
-                    true => {
-                        compiler.explain(&source.program, options).map_or(String::new(), |it| it.to_string())
-                    }
-                    false => "note: compile this file by itself to see what takes the room\n".into(),
-                };
-            }
-            Ok(Compiled { shader: shader.map_err(|error| source.refusal(&error))?, source })
-        });
-        outcome.inspect_err(|refusal| messages.extend([refusal.rendered(), &advice]))
-    }
-}
-
-pub fn every_core() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
+    // Running out later would abort. Space that is reserved and never touched costs nothing.
+    let reserve = |_| {
+        let mut space = Vec::<u8>::new();
+        space.try_reserve_exact(THREAD_BYTES).ok().map(|()| black_box(space))
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let reserved: Vec<_> = (0..cores.min(paths.len())).map_while(reserve).collect();
+    reserved.len().max(1)
 }
 
 /// Does `work` on each item, with a compiler for each thread, and gives the results in the items' order.

@@ -8,9 +8,9 @@ use std::time::Instant;
 use anyhow::Result;
 use r300c::{Compiler, Options, Program, Record};
 
-use crate::batch::{self, Compiled, CompilerArgs};
+use crate::compiler::{Compiled, CompilerArgs};
 use crate::emit::OutputArgs;
-use crate::{diagnostic, source};
+use crate::{batch, diagnostic, source};
 
 /// `--time` reports the best of this many runs.
 const TIMED_RUNS: usize = 15;
@@ -39,9 +39,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let paths = source::expand(&args.files);
-    args.output.check(&paths, paths.len())?;
+    args.output.check(paths.iter().chain(args.compiler.state_file()), paths.len())?;
     let options = args.compiler.options()?;
-    let threads = if args.time { 1 } else { batch::every_core() };
+    let threads = if args.time { 1 } else { batch::threads_for(&paths) };
     let results = batch::map(&paths, threads, |compiler, path| {
         let mut messages = String::new();
         let record = args.record(compiler, &options, path, paths.len() == 1, &mut messages);

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use r300c::Target;
 
-use crate::source::{SourceArgs, StateArgs};
-use crate::{diagnostic, emit, files};
+use crate::source::SourceArgs;
+use crate::state::StateArgs;
+use crate::{diagnostic, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -21,7 +22,7 @@ pub struct Args {
     #[arg(long)]
     plain: bool,
     /// The chip whose face input is applied: r300, r400 or r500
-    #[arg(long, default_value = "r500")]
+    #[arg(short, long, default_value = "r500")]
     target: Target,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
@@ -33,12 +34,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    emit::check_not_an_input(args.output.as_deref(), std::slice::from_ref(&args.file))?;
+    files::check_not_an_input(args.output.as_deref(), args.state.file().into_iter().chain([&args.file]))?;
     let key = args.state.load()?;
     let source = args.source.load(&args.file)?;
     diagnostic::print(&source.warnings());
     let lowered = || key.lower(&source.program, args.target).map_err(|error| source.refusal(&error));
-    let text = match (args.plain, args.state.is_given()) {
+    let text = match (args.plain, args.state.file().is_some()) {
         (true, _) => lowered()?.to_plain_text(),
         (false, true) => lowered()?.to_string(),
         (false, false) => source.program.to_string(),

@@ -9,11 +9,16 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use r300c::program::Warning;
 use r300c::{Error, Span};
 
+use crate::files::is_standard_stream;
+
 /// A file gets no more warnings than this, and then a count of the rest.
 const MOST_WARNINGS: usize = 10;
 
 /// The characters of a line that are quoted after the start of the fault.
 const EXCERPT_TAIL: usize = 200;
+
+/// A message that quotes more than this many bytes of a file loses its middle.
+const LONGEST_MESSAGE: usize = 1000;
 
 /// Why a file was refused. It displays as one line, for records.
 #[derive(Debug)]
@@ -24,16 +29,16 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn of(error: &Error, path: &Path, text: &str) -> Self {
-        Self { summary: error.to_string(), ..Self::at(error.kind().to_string(), error.span(), path, text) }
-    }
-
-    pub fn at(message: String, span: Span, path: &Path, text: &str) -> Self {
-        Self { rendered: render(Level::ERROR, &message, span, path, text), summary: message }
+        let rendered = render(Level::ERROR, &error.kind().to_string(), error.span(), path, text);
+        Self { summary: error.to_string(), rendered }
     }
 
     /// A refusal that has no place in a text.
     pub fn plain(message: String) -> Self {
-        Self { rendered: finish(Group::with_title(Level::ERROR.primary_title(&message))), summary: message }
+        Self {
+            rendered: finish(Group::with_title(Level::ERROR.primary_title(abridged(&message)))),
+            summary: message,
+        }
     }
 
     /// The whole message, ready for [`print`].
@@ -67,14 +72,19 @@ pub fn warnings(warnings: &[Warning], path: &Path, text: &str) -> String {
     all
 }
 
+/// Prints a warning that has no place in a text.
+pub fn warn(message: &str) {
+    print(&finish(Group::with_title(Level::WARNING.primary_title(abridged(message)))));
+}
+
 /// Writes to standard error, whose own failure there is nowhere to report.
 pub fn print(rendered: &str) {
     let _ = io::stderr().write_all(rendered.as_bytes());
 }
 
 fn render(level: Level<'_>, message: &str, span: Span, path: &Path, text: &str) -> String {
-    let name = if path == Path::new("-") { "<stdin>".into() } else { printable(&path.to_string_lossy()) };
-    let title = level.primary_title(message);
+    let name = if is_standard_stream(path) { "<stdin>".into() } else { printable(&path.to_string_lossy()) };
+    let title = level.primary_title(abridged(message));
     let Some(number) = span.line() else { return finish(title.element(Origin::path(&name))) };
     let column = span.column().saturating_sub(1);
     let rest = text_from_line(text, number);
@@ -89,6 +99,14 @@ fn finish(group: Group<'_>) -> String {
     let colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group]) + "\n"
+}
+
+fn abridged(message: &str) -> String {
+    if message.len() <= LONGEST_MESSAGE {
+        return message.into();
+    }
+    let (head, tail) = (&message.as_bytes()[..LONGEST_MESSAGE / 4], message.len() - LONGEST_MESSAGE / 4);
+    [head, &message.as_bytes()[tail..]].map(String::from_utf8_lossy).join("...")
 }
 
 /// Lines end as the readers take them to: with LF, CRLF or CR.
@@ -109,10 +127,11 @@ fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
 
-/// A path on one line, with nothing in it that drives a terminal.
+/// A path or a name on one line, with nothing in it that drives a terminal.
 pub fn label(path: impl AsRef<Path>) -> String {
-    let escape = |letter: char| {
-        if letter.is_control() { letter.escape_default().collect() } else { String::from(letter) }
-    };
-    path.as_ref().to_string_lossy().chars().map(escape).collect()
+    let mut label = String::new();
+    for letter in path.as_ref().to_string_lossy().chars() {
+        if letter.is_control() { label.extend(letter.escape_default()) } else { label.push(letter) }
+    }
+    label
 }

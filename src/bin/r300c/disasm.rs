@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use r300c::{Record, Shader, Target};
 
 use crate::diagnostic::{self, Refusal, label};
-use crate::{WrongUsage, emit, files};
+use crate::files::{self, Kind};
+use crate::{WrongUsage, emit, records};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,8 +33,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    emit::check_not_an_input(args.output.as_deref(), &args.files)?;
-    let (mut listings, mut failed) = (Vec::new(), false);
+    files::check_not_an_input(args.output.as_deref(), &args.files)?;
+    let (mut listings, mut failed) = (String::new(), false);
     let mut fail = |refusal: Refusal| {
         diagnostic::print(refusal.rendered());
         failed = true;
@@ -49,14 +50,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         };
         for record in records.iter().filter(|it| it.source().contains(args.only.as_deref().unwrap_or(""))) {
             match emit::listing(record) {
-                Ok(listing) => listings.push(listing),
+                Ok(listing) => listings.extend([if listings.is_empty() { "" } else { "\n" }, &listing]),
                 Err(error) => fail(Refusal::plain(format!("{}: {error}", label(record.source())))),
             }
         }
     }
     ensure!(failed || !listings.is_empty(), "no record's source has that text in it");
     if !failed || args.output.is_none() {
-        files::write(args.output.as_deref(), listings.join("\n").as_bytes())?;
+        files::write(args.output.as_deref(), listings.as_bytes())?;
     }
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -69,15 +70,15 @@ fn read(path: &Path, target: Option<Target>) -> Result<Vec<Record>> {
         ))
     });
     let shader = if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pm4")) {
-        let bytes = files::read_bytes(path)?;
+        let bytes = files::read_bytes(path, Kind::MICROCODE)?;
         let (words, rest) = bytes.as_chunks();
         ensure!(rest.is_empty(), "{} ends in the middle of a word", label(path));
         let words: Vec<_> = words.iter().copied().map(u32::from_le_bytes).collect();
         Shader::from_packets(target?, &words).map_err(|error| Refusal::of(&error, path, ""))
     } else {
-        let text = files::read_text(path)?;
+        let text = files::read_text(path, Kind::MICROCODE)?;
         if text.trim_start().starts_with('{') {
-            return Ok(Record::parse_lines(&text).map_err(|error| Refusal::of(&error, path, &text))?);
+            return records::parse(path, &text);
         }
         Shader::from_dump(target?, &text).map_err(|error| Refusal::of(&error, path, &text))
     };

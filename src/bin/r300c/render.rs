@@ -1,15 +1,15 @@
 //! `r300c render`: draws a rectangle with a program.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use r300c::limits::COLOR_TARGETS;
 use r300c::sim::Frame;
 
+use crate::files;
 use crate::simulate::values::{Index, Size, Vector};
 use crate::simulate::{SimulateArgs, Simulation};
-use crate::{diagnostic, emit, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    emit::check_not_an_input(Some(&args.output), std::slice::from_ref(&args.simulate.file))?;
+    files::check_not_an_input(Some(&args.output), &args.simulate.files())?;
     let Simulation { source, simulator, environment } = args.simulate.load(false)?;
     let Size(width, height) = args.size;
     let frame = Frame::new(width as usize, height as usize)
@@ -54,13 +54,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut writer = encoder.write_header()?;
     writer.write_image_data(picture.rgba())?;
     writer.finish()?;
-    files::write(Some(&args.output), &bytes)?;
 
     let count = format!("{} of {} pixels survive\n", picture.survivors(), width * height);
-    if args.output == Path::new("-") {
-        diagnostic::print(&count);
-    } else {
-        files::write(None, count.as_bytes())?;
-    }
+    files::write_with_summary(&[(Some(&args.output), &bytes)], &count)?;
     Ok(ExitCode::SUCCESS)
 }

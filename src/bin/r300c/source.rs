@@ -1,16 +1,15 @@
-//! Finding and loading the user's programs and state keys.
+//! Finding and loading the user's programs.
 
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use r300c::front::{Format, Reader};
 use r300c::program::Warning;
-use r300c::state::StateKey;
-use r300c::{Error, Program, Span};
+use r300c::{Error, Program};
 use walkdir::WalkDir;
 
 use crate::diagnostic::{self, Refusal};
-use crate::files;
+use crate::files::{self, Kind, is_standard_stream};
 
 /// The files of a folder that are taken for programs.
 const EXTENSIONS: &[&str] = &["rc", "fp", "arbfp", "arb", "tgsi"];
@@ -36,14 +35,14 @@ enum FormatName {
 impl SourceArgs {
     /// Reads a file, or standard input for `-`. It prints nothing.
     pub fn load(&self, path: &Path) -> Result<Source, Refusal> {
-        if path != Path::new("-") && path.is_dir() {
+        if !is_standard_stream(path) && path.is_dir() {
             let extensions = EXTENSIONS.join(", .");
             return Err(Refusal::plain(format!(
                 "{} is a folder, not a program (.{extensions})",
                 path.display()
             )));
         }
-        let text = files::read_text(path)?;
+        let text = files::read_text(path, Kind::PROGRAM)?;
         let format = self.from.map(|name| match name {
             FormatName::Rc => Format::Rc,
             FormatName::Arbfp => Format::Arbfp,
@@ -64,7 +63,7 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 fn programs_under(folder: &Path) -> Option<Vec<PathBuf>> {
-    if folder == Path::new("-") || !folder.is_dir() {
+    if is_standard_stream(folder) || !folder.is_dir() {
         return None;
     }
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
@@ -99,31 +98,5 @@ impl Source {
     /// The warnings, ready for [`diagnostic::print`]. It is empty if there are none.
     pub fn warnings(&self) -> String {
         diagnostic::warnings(&[&self.notes[..], &self.program.warnings()].concat(), &self.path, &self.text)
-    }
-}
-
-/// The driver state to compile for.
-#[derive(clap::Args, Clone)]
-pub struct StateArgs {
-    /// The state key, as JSON: shadow comparison, wrapping, bound targets and so on
-    #[arg(long, value_name = "FILE.json")]
-    state: Option<PathBuf>,
-}
-
-impl StateArgs {
-    pub fn is_given(&self) -> bool {
-        self.state.is_some()
-    }
-
-    /// The key in the file, or the default.
-    pub fn load(&self) -> Result<StateKey, Refusal> {
-        let Some(path) = &self.state else { return Ok(StateKey::new()) };
-        let text = files::read_text(path)?;
-        serde_json::from_str(&text).map_err(|error| {
-            let place = format!(" at line {} column {}", error.line(), error.column());
-            let form = if error.is_data() { "" } else { "not plain JSON: " };
-            let message = format!("bad state key: {form}{}", error.to_string().trim_end_matches(&place));
-            Refusal::at(message, Span::new(error.line(), error.column().max(1), 1), path, &text)
-        })
     }
 }

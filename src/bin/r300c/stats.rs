@@ -8,9 +8,9 @@ use anyhow::Result;
 use r300c::{Stats, Target};
 use serde::Serialize;
 
-use crate::batch::{self, CompilerArgs};
+use crate::compiler::CompilerArgs;
 use crate::diagnostic::label;
-use crate::{diagnostic, files, source};
+use crate::{batch, diagnostic, files, source};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -56,7 +56,7 @@ struct Entry {
 pub fn run(args: Args) -> Result<ExitCode> {
     let paths = source::expand(&args.files);
     let options = args.compiler.options()?;
-    let results = batch::map(&paths, batch::every_core(), |compiler, path| {
+    let results = batch::map(&paths, batch::threads_for(&paths), |compiler, path| {
         let mut messages = String::new();
         let explains_refusal = args.explain || paths.len() == 1;
         let outcome = args.compiler.compile(compiler, &options, path, explains_refusal, &mut messages);

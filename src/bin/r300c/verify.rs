@@ -4,14 +4,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use r300c::verify::{Evidence, Failure, Verifier};
 use r300c::{Record, Target};
 
-use crate::batch::{self, OptionArgs};
+use crate::compiler::OptionArgs;
 use crate::diagnostic::{self, Refusal, label};
-use crate::files;
 use crate::source::{self, Source, SourceArgs};
+use crate::{batch, files, records};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -105,32 +105,34 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn check_files(args: &Args, target: Target, verifier: Verifier) -> Result<Vec<(String, Verdict)>> {
     let options = args.options.options(target)?;
-    Ok(batch::map(&source::expand(&args.files), batch::every_core(), |compiler, path| {
-        let verdict = args.source.load(path).map_or_else(Verdict::Unchecked, |source| {
-            Verdict::new(&source, verifier.verify(compiler, &source.program, &options))
+    let paths = source::expand(&args.files);
+    let results =
+        batch::map(&paths, batch::threads_for(&paths), |compiler, path| match args.source.load(path) {
+            Ok(source) => (
+                source.warnings(),
+                Verdict::new(&source, verifier.verify(compiler, &source.program, &options)),
+            ),
+            Err(refusal) => (String::new(), Verdict::Unchecked(refusal)),
         });
-        (label(path), verdict)
-    }))
+    results.iter().for_each(|(warnings, _)| diagnostic::print(warnings));
+    Ok(paths.iter().map(label).zip(results.into_iter().map(|(_, verdict)| verdict)).collect())
 }
 
 fn check_records(args: &Args, path: &Path, verifier: Verifier) -> Result<Vec<(String, Verdict)>> {
-    let text = files::read_text(path)?;
-    let records = Record::parse_lines(&text).map_err(|error| Refusal::of(&error, path, &text))?;
-    ensure!(!records.is_empty(), "{} holds no records", path.display());
-    let locate = |source: &str| match &args.root {
-        Some(root) => root.join(source),
-        None if Path::new(source).is_file() => source.into(),
-        None => path.parent().unwrap_or(path).join(source),
+    let records = records::load(path)?;
+    let locate = |record: &Record| match &args.root {
+        Some(root) => root.join(record.source()),
+        None if Path::new(record.source()).is_file() => record.source().into(),
+        None => path.parent().unwrap_or(path).join(record.source()),
     };
     let check = |record: &Record| match record.shader() {
         Err(reason) => Verdict::Refused(reason.escape_debug().to_string()),
-        Ok(shader) => args.source.load(&locate(record.source())).map_or_else(Verdict::Unchecked, |source| {
+        Ok(shader) => args.source.load(&locate(record)).map_or_else(Verdict::Unchecked, |source| {
             Verdict::new(&source, verifier.compare(&source.program, shader))
         }),
     };
-    Ok(batch::map(&records, batch::every_core(), |_, record| {
-        (label(Path::new(record.source())), check(record))
-    }))
+    let threads = batch::threads_for(&records.iter().map(locate).collect::<Vec<_>>());
+    Ok(batch::map(&records, threads, |_, record| (label(record.source()), check(record))))
 }
 
 #[derive(Default)]

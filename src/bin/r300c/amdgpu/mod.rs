@@ -2,7 +2,6 @@
 
 mod report;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use r300c::amdgpu::{self, Optimized, Options};
 
 use crate::diagnostic::{self, Refusal};
-use crate::files;
+use crate::files::{self, Kind, is_standard_stream};
 
 const OPTIMIZE_EXAMPLES: &str = "\
 Examples:
@@ -115,25 +114,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn optimize(args: &OptimizeArgs) -> Result<ExitCode> {
+    if let Some(report) = &args.report {
+        check_report_path(args, report)?;
+    }
     let optimized = optimize_file(&args.input, &args.settings.options()?)?;
-    // The IR goes last: it may replace the input, which a run that fails must leave for another try.
-    if let Some(path) = &args.report {
-        check_destinations(args, path)?;
-        files::write(Some(path), report::json(&args.input, &optimized)?.as_bytes())?;
-    }
-    files::write(Some(&args.output), &optimized.ir)?;
-
-    let table = report::slot_table(&optimized);
-    if is_standard_stream(&args.output) || args.report.as_deref().is_some_and(is_standard_stream) {
-        io::stderr().write_all(table.as_bytes())?;
-    } else {
-        files::write(None, table.as_bytes())?;
-    }
+    let (json, table) = (report::json(&args.input, &optimized)?, report::slot_table(&optimized));
+    let mut results = vec![(Some(&*args.output), &optimized.ir[..])];
+    results.extend(args.report.as_deref().map(|path| (Some(path), json.as_bytes())));
+    files::write_with_summary(&results, &table)?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Refuses, before the report is written, what would lose a file or leave a report without its IR.
-fn check_destinations(args: &OptimizeArgs, report: &Path) -> Result<()> {
+/// The IR may replace the input, but the report may replace neither.
+fn check_report_path(args: &OptimizeArgs, report: &Path) -> Result<()> {
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let is_report = |path: &Path| real(path) == real(report) && (path.is_file() || !path.exists());
     ensure!(!is_report(&args.output), "the report and the IR cannot both go to {}", report.display());
@@ -142,14 +135,7 @@ fn check_destinations(args: &OptimizeArgs, report: &Path) -> Result<()> {
         "the report would replace the input, {}",
         report.display()
     );
-    let folder = args.output.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "cannot write {}: no such folder", args.output.display());
-    ensure!(!args.output.is_dir(), "cannot write {}: it is a folder", args.output.display());
     Ok(())
-}
-
-fn is_standard_stream(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 fn stats(args: &StatsArgs) -> Result<ExitCode> {
@@ -171,7 +157,7 @@ fn stats(args: &StatsArgs) -> Result<ExitCode> {
 }
 
 fn optimize_file(path: &Path, options: &Options) -> Result<Optimized> {
-    let mut source = files::read_bytes(path)?;
+    let mut source = files::read_bytes(path, Kind::LLVM_IR)?;
     // Bytes are left alone so that they can be written back. Only UTF-16 must be decoded.
     if let Some((encoding, _)) = Encoding::for_bom(&source).filter(|&(encoding, _)| encoding != UTF_8) {
         source = encoding.decode(&source).0.into_owned().into_bytes();

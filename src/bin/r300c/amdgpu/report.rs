@@ -6,6 +6,8 @@ use anyhow::Result;
 use r300c::amdgpu::{Fate, Optimized, Removed, Slot};
 use serde_json::json;
 
+use crate::diagnostic::label;
+
 pub fn json(path: &Path, optimized: &Optimized) -> Result<String> {
     let Optimized { plan, scratch, removed, obstacle, .. } = optimized;
     let slot = |slot: &Slot| json!({ "before": slot.before, "after": slot.after, "fate": explain(slot).0 });
@@ -87,7 +89,7 @@ impl StatsTable {
         let Optimized { plan, scratch, obstacle, .. } = optimized;
         let (before, after) = (plan.params_before as u64, plan.params_after as u64);
         let note = obstacle.as_ref().map(|obstacle| format!(" (left alone: {obstacle})")).unwrap_or_default();
-        let name = path.to_string_lossy().replace(char::is_control, "?") + &note;
+        let name = label(path) + &note;
         self.rows.push(([Some(before), Some(after), scratch.dwords, Some(scratch.reference_dwords)], name));
     }
 

@@ -12,7 +12,8 @@ use clap::ValueEnum;
 use r300c::{Record, Stats};
 
 use crate::diagnostic::label;
-use crate::{WrongUsage, diagnostic, files};
+use crate::files::{self, is_standard_stream};
+use crate::{WrongUsage, diagnostic};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Form {
@@ -49,11 +50,11 @@ pub struct Piece {
 
 impl OutputArgs {
     fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| *path != Path::new("-"))
+        self.output.as_deref().filter(|path| !is_standard_stream(path))
     }
 
     /// Refuses a use that would lose a file or make no sense.
-    pub fn check(&self, inputs: &[PathBuf], programs: usize) -> Result<()> {
+    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>, programs: usize) -> Result<()> {
         if self.emit == Form::Pm4 {
             ensure!(programs == 1, WrongUsage("--emit pm4 takes one program".into()));
             let to_terminal = self.file().is_none() && io::stdout().is_terminal();
@@ -62,7 +63,7 @@ impl OutputArgs {
                 WrongUsage("--emit pm4 writes binary: give -o FILE, or use --emit hex".into())
             );
         }
-        check_not_an_input(self.file(), inputs)
+        files::check_not_an_input(self.file(), inputs)
     }
 
     pub fn render(&self, record: &Record) -> Result<Piece> {
@@ -91,7 +92,7 @@ impl OutputArgs {
         let any_refused = pieces.iter().any(|piece| piece.is_refused);
         // A refusal is a result that records hold, but a mistyped name should not cost the user a file.
         let records_refusals =
-            self.emit == Form::Jsonl && inputs.iter().any(|it| it == Path::new("-") || it.exists());
+            self.emit == Form::Jsonl && inputs.iter().any(|it| is_standard_stream(it) || it.exists());
         if let Some(path) = self.file().filter(|_| any_refused && !records_refusals) {
             diagnostic::print(&format!("note: {} was not written\n", label(path)));
             return Ok(ExitCode::FAILURE);
@@ -106,14 +107,6 @@ impl OutputArgs {
         files::write(self.file(), &bytes)?;
         Ok(if any_refused { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
-}
-
-pub fn check_not_an_input(output: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
-    if let Some(output) = output.filter(|path| path.is_file()).and_then(|path| path.canonicalize().ok()) {
-        let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output));
-        ensure!(!is_input, WrongUsage(format!("the output, {}, is also an input", label(output))));
-    }
-    Ok(())
 }
 
 /// A record's listing, with its statistics underneath.

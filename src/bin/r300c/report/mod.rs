@@ -6,12 +6,12 @@ mod text;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use r300c::{Record, Stats};
 
 use self::comparison::{Comparison, Measured};
-use crate::diagnostic::{self, Refusal, label};
-use crate::files;
+use crate::diagnostic::{self, label};
+use crate::{files, records};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -45,15 +45,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Code that cannot be decoded counts as refused.
 fn measure(path: &Path) -> Result<Vec<Measured>> {
-    let text = files::read_text(path)?;
-    let records = Record::parse_lines(&text).map_err(|error| Refusal::of(&error, path, &text))?;
-    ensure!(!records.is_empty(), "{} holds no records", label(path));
     let measure = |record: &Record| {
-        let warn = |error: &_| {
-            diagnostic::print(&format!("warning: {} counts as refused: {error}\n", label(record.source())));
-        };
+        let warn =
+            |error: &_| diagnostic::warn(&format!("{} counts as refused: {error}", label(record.source())));
         let stats = record.shader().ok().and_then(|shader| Stats::of_shader(shader).inspect_err(warn).ok());
         Measured { source: record.source().into(), stats }
     };
-    Ok(records.iter().map(measure).collect())
+    Ok(records::load(path)?.iter().map(measure).collect())
 }

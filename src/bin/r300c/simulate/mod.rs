@@ -14,13 +14,14 @@ use r300c::{Compiler, Options, Program, Target};
 use textures::SamplerState;
 use values::{Assignment, Corners, Index, Unit};
 
-use crate::diagnostic;
-use crate::source::{Source, SourceArgs, StateArgs};
+use crate::diagnostic::{self, label, warn};
+use crate::source::{Source, SourceArgs};
+use crate::state::StateArgs;
 
 #[derive(clap::Args)]
 pub struct SimulateArgs {
     /// The program, or - for standard input
-    pub file: PathBuf,
+    file: PathBuf,
     /// Compile for this chip and run the microcode [default: run the source]
     #[arg(short, long, value_name = "CHIP")]
     target: Option<Target>,
@@ -54,6 +55,12 @@ pub struct Simulation {
 }
 
 impl SimulateArgs {
+    /// Every argument that may name a file to read.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let textures = self.texture.iter().map(|it| PathBuf::from(&it.value));
+        textures.chain(self.state.file().cloned()).chain([self.file.clone()]).collect()
+    }
+
     /// Loads everything. `needs_inputs` says whether an input that is not set deserves a warning.
     pub fn load(&self, needs_inputs: bool) -> Result<Simulation> {
         let source = self.source.load(&self.file)?;
@@ -85,16 +92,16 @@ impl SimulateArgs {
         let describe = |register| {
             program
                 .name(register)
-                .map_or(format!("{register}"), |name| format!("{register} ({})", name.escape_debug()))
+                .map_or(format!("{register}"), |name| format!("{register} ({})", label(name)))
         };
         let is_draw_time = |index| program.constant(index).is_none();
         for &register in read.iter().filter(|register| !values.contains_key(register)) {
             match register {
                 Register::Input(_) if needs_inputs => {
-                    warn(format!("{} is not set, so it is 0,0,0,1", describe(register)))
+                    warn(&format!("{} is not set, so it is 0,0,0,1", describe(register)))
                 }
                 Register::Const(index) if is_draw_time(index) => {
-                    warn(format!("{} is not set, so it is 0", describe(register)))
+                    warn(&format!("{} is not set, so it is 0", describe(register)))
                 }
                 _ => {}
             }
@@ -111,7 +118,7 @@ impl SimulateArgs {
                 _ => bail!("{register} is the same at every pixel, so it takes one vector"),
             };
             if !read.contains(&register) {
-                warn(format!("{} is set, but the program does not read it", describe(register)));
+                warn(&format!("{} is set, but the program does not read it", describe(register)));
             }
         }
         Ok(environment)
@@ -122,7 +129,7 @@ impl SimulateArgs {
         let targets: BTreeMap<_, _> = samplers.map(|sampler| (sampler.unit, sampler.target)).collect();
         for (&unit, &target) in &targets {
             let Some(name) = last_for(&self.texture, unit) else {
-                warn(format!("texture unit {unit} has no --texture, so it reads 0,0,0,1"));
+                warn(&format!("texture unit {unit} has no --texture, so it reads 0,0,0,1"));
                 continue;
             };
             let state = last_for(&self.sampler, unit).cloned().unwrap_or_default();
@@ -130,7 +137,7 @@ impl SimulateArgs {
         }
         let units = self.texture.iter().map(|it| it.key.0).chain(self.sampler.iter().map(|it| it.key.0));
         for unit in units.filter(|&unit| !targets.contains_key(&(unit as u8))).collect::<BTreeSet<_>>() {
-            warn(format!("texture unit {unit} is set, but the program does not sample it"));
+            warn(&format!("texture unit {unit} is set, but the program does not sample it"));
         }
         Ok(environment)
     }
@@ -145,13 +152,9 @@ fn named(program: &Program, wanted: &str) -> Result<Register> {
     let registers = inputs.chain((0..REGISTERS as u16).map(Register::Const));
     let names: Vec<_> = registers.filter_map(|register| Some((register, program.name(register)?))).collect();
     names.iter().find(|(_, name)| *name == wanted).map(|&(register, _)| register).with_context(|| {
-        let known: Vec<_> = names.iter().map(|(_, name)| name.escape_debug().to_string()).collect();
+        let known: Vec<_> = names.iter().map(|(_, name)| label(name)).collect();
         let known =
             if known.is_empty() { "it has no names".into() } else { format!("it has {}", known.join(", ")) };
         format!("nothing in the program is named `{wanted}`: {known}")
     })
-}
-
-pub fn warn(message: String) {
-    diagnostic::print(&format!("warning: {message}\n"));
 }

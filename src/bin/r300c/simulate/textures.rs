@@ -10,7 +10,7 @@ use r300c::program::TextureTarget;
 use r300c::sim::{Filter, Texture, Wrap};
 
 use super::values::Vector;
-use crate::files;
+use crate::files::{self, Kind};
 
 /// A pattern's texel at a place from 0 to 1 on each axis.
 type Pattern = fn([f32; 3]) -> [f32; 4];
@@ -52,7 +52,7 @@ pub fn load(name: &str, target: TextureTarget) -> Result<Texture> {
     }
     let patterns = PATTERNS.map(|(name, _)| name).join(", ");
     ensure!(Path::new(name).exists() || name == "-", "`{name}` is no file, colour or pattern ({patterns})");
-    from_png(&files::read_bytes(Path::new(name))?, target)
+    from_png(&files::read_bytes(Path::new(name), Kind::PNG)?, target)
         .with_context(|| format!("cannot use {name} as a texture"))
 }
 
@@ -60,8 +60,8 @@ pub fn load(name: &str, target: TextureTarget) -> Result<Texture> {
 fn from_png(bytes: &[u8], target: TextureTarget) -> Result<Texture> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
-    let mut reader = decoder.read_info()?;
-    let (width, height) = (reader.info().width as usize, reader.info().height as usize);
+    let header = decoder.read_header_info()?;
+    let (width, height) = (header.width as usize, header.height as usize);
     ensure!(
         width.saturating_mul(height) <= limits::TEXELS,
         "too many texels: the limit is {}",
@@ -74,6 +74,7 @@ fn from_png(bytes: &[u8], target: TextureTarget) -> Result<Texture> {
     );
     let size = if is_stacked { [width, width, height / width] } else { [width, height, 1] };
 
+    let mut reader = decoder.read_info()?;
     let mut data = vec![0; reader.output_buffer_size().context("the picture is too large")?];
     let frame = reader.next_frame(&mut data)?;
     let channels = frame.color_type.samples();

@@ -1,0 +1,46 @@
+//! Reads a file whole, if it is within the limit for its kind.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::is_standard_stream;
+
+/// A kind of file, with the size up to which refusing one stays quick and needs little memory.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    name: &'static str,
+    mebibytes: u64,
+}
+
+impl Kind {
+    pub const STATE_KEY: Self = Self { name: "a state key", mebibytes: 1 };
+    pub const PROGRAM: Self = Self { name: "a program", mebibytes: 8 };
+    pub const MICROCODE: Self = Self { name: "records, a listing or a dump", mebibytes: 16 };
+    pub const LLVM_IR: Self = Self { name: "LLVM IR", mebibytes: 16 };
+    pub const PNG: Self = Self { name: "a PNG file", mebibytes: 32 };
+}
+
+pub fn read_bytes(path: &Path, Kind { name, mebibytes }: Kind) -> Result<Vec<u8>> {
+    let (mut bytes, limit) = (Vec::new(), mebibytes << 20);
+    open(path)
+        .and_then(|from| from.take(limit + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "{} is larger than the limit of {mebibytes} MiB for {name}",
+        path.display()
+    );
+    Ok(bytes)
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if is_standard_stream(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+/// Reads a file as UTF-8, or as what its byte-order mark names.
+pub fn read_text(path: &Path, kind: Kind) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, kind)?).0.into_owned())
+}
