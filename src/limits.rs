@@ -1,4 +1,5 @@
-//! The largest input that the library accepts. Each limit is far above what a chip can run.
+//! The largest input that the library accepts. Sizes are far above what a chip can run; the counts of
+//! units, targets and rounds are the chips' own.
 
 /// Instructions in a source program.
 pub const INSTRUCTIONS: usize = 32_768;
@@ -38,6 +39,9 @@ pub const INPUT_COLORS: usize = 2;
 
 /// The interpolated texture coordinates.
 pub const TEXTURE_COORDINATES: usize = 8;
+
+/// The numbers that a generic input can have.
+pub const GENERIC_INPUTS: usize = 256;
 
 /// Instructions that the simulator runs for one quad.
 pub const SIMULATED_STEPS: usize = 1 << 20;

@@ -48,7 +48,7 @@ pub(crate) const MEANINGS: [Kind; 8] = [
     (0, |_| None),
     (limits::INPUT_COLORS, |n| Some(InputMeaning::Color(n))),
     (1, |_| Some(InputMeaning::Face)),
-    (256, |n| Some(InputMeaning::Generic(n))),
+    (limits::GENERIC_INPUTS, |n| Some(InputMeaning::Generic(n))),
     (limits::TEXTURE_COORDINATES, |n| Some(InputMeaning::TexCoord(n))),
     (1, |_| Some(InputMeaning::PointCoord)),
     (1, |_| Some(InputMeaning::Fog)),

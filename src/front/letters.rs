@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::scanner::Scanner;
 use crate::Error;
-use crate::program::{Channel, Mask, Swizzle};
+use crate::program::{Channel, Mask, Select, Swizzle};
 
 /// The ways to name the four channels. One word keeps to one of them.
 pub(crate) type Alphabets = &'static [&'static [u8; 4]];
@@ -22,7 +22,7 @@ pub(super) fn channels(word: &str, alphabets: Alphabets) -> Option<arrayvec::Arr
 }
 
 /// The letters after a destination's dot. There may be none.
-pub(crate) fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Mask, Error> {
+fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Mask, Error> {
     let start = scanner.here();
     channels(scanner.word(), alphabets)
         .filter(|channels| channels.is_sorted_by(|a, b| a < b))
@@ -33,6 +33,11 @@ pub(crate) fn mask(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result<Ma
                 format!("a write mask has letters of {}, once each and in order", spelled(alphabets)),
             )
         })
+}
+
+/// A destination's dot and letters, or else every channel.
+pub(crate) fn optional_mask(scanner: &mut Scanner<'_>) -> Result<Mask, Error> {
+    if scanner.eat(b'.') { mask(scanner, ANY_CASE) } else { Ok(Mask::XYZW) }
 }
 
 /// The letters after a destination's dot, where there must be some.
@@ -66,4 +71,20 @@ pub(crate) fn channel(scanner: &mut Scanner<'_>, alphabets: Alphabets) -> Result
     };
     scanner.word();
     Ok(channel)
+}
+
+/// What a letter of a swizzle in `.rc` text or a paired listing selects.
+#[inline]
+pub(crate) fn select(letter: u8) -> Option<Select> {
+    Some(match letter.to_ascii_lowercase() {
+        b'x' => Select::X,
+        b'y' => Select::Y,
+        b'z' => Select::Z,
+        b'w' => Select::W,
+        b'0' => Select::Zero,
+        b'h' => Select::Half,
+        b'1' => Select::One,
+        b'_' => Select::Unused,
+        _ => return None,
+    })
 }

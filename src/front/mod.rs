@@ -8,14 +8,13 @@ pub(crate) mod letters;
 pub(crate) mod mnemonic;
 pub(crate) mod rc;
 mod recognise;
+pub(crate) mod scale;
 pub(crate) mod scanner;
 pub(crate) mod suggest;
 mod tgsi;
 
 use alloc::vec::Vec;
 use core::str::FromStr;
-
-use mnemonic::{Mnemonic, strip_suffix};
 
 use crate::program::Warning;
 use crate::{Error, Program, Span};
@@ -59,6 +58,10 @@ impl Reader {
 
     /// Reads and validates a program. The warnings are about text that was passed over;
     /// [`Program::warnings`] has those about the program itself.
+    ///
+    /// # Errors
+    ///
+    /// If the text is malformed or past a [limit](crate::limits), or the program is not [valid](Program::validate).
     pub fn read(&self, text: &str) -> Result<(Program, Vec<Warning>), Error> {
         // A string dumped from C keeps its terminator, and DOS ends a file with Ctrl-Z.
         let text = text.trim_end_matches(['\0', '\x1a']);
@@ -80,6 +83,10 @@ impl Reader {
 
 impl Program {
     /// Reads and validates program text in any [`Format`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Reader::read`].
     pub fn parse(text: &str) -> Result<Self, Error> {
         Ok(Reader::new().read(text)?.0)
     }

@@ -118,6 +118,27 @@ impl<'a> Scanner<'a> {
         self.rest().starts_with(keyword) && self.eat_keyword(keyword)
     }
 
+    /// Runs `read`, and goes back to where it started unless it gives a value.
+    #[inline]
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        read(&mut ahead).inspect(|_| *self = ahead)
+    }
+
+    /// Takes the words and punctuation of `phrase` if they are next, however they are spaced.
+    pub fn eat_phrase(&mut self, mut phrase: &str) -> bool {
+        let read = |ahead: &mut Self| {
+            while let Some(&first) = phrase.as_bytes().first() {
+                let word = phrase.bytes().take_while(|&byte| is_word_byte(byte)).count();
+                (if word == 0 { ahead.eat(first) } else { ahead.eat_keyword(&phrase[..word]) })
+                    .then_some(())?;
+                phrase = phrase[word.max(1)..].trim_start();
+            }
+            Some(())
+        };
+        self.attempt(read).is_some()
+    }
+
     /// Takes the next word if `table` has it in either case.
     pub fn eat_one_of<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         table.iter().find(|(keyword, _)| self.eat_keyword(keyword)).map(|entry| entry.1)
@@ -218,11 +239,9 @@ impl<'a> Scanner<'a> {
 
     /// Skips the `12:` that numbers an instruction, and gives the number.
     pub fn skip_label(&mut self) -> Option<usize> {
-        let mut ahead = *self;
-        let number =
-            ahead.take_while(|byte| byte.is_ascii_digit()).parse().ok().filter(|_| ahead.eat(b':'))?;
-        *self = ahead;
-        Some(number)
+        self.attempt(|ahead| {
+            ahead.take_while(|byte| byte.is_ascii_digit()).parse().ok().filter(|_| ahead.eat(b':'))
+        })
     }
 
     pub fn skip_blank_lines(&mut self) {

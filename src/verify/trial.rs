@@ -77,7 +77,7 @@ pub(super) struct Trial<'a> {
     /// Whether the pixels' inputs are close together, so that they mostly branch alike.
     is_coherent: bool,
     /// Whether texels depend on gradients. If not, lookups in a split quad can be compared.
-    pub is_mipmapped: bool,
+    is_mipmapped: bool,
     garbage: [f64; 8],
 }
 

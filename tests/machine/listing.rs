@@ -61,7 +61,7 @@ fn a_mistake_is_reported_at_its_place() {
             "MAD temp[0].w, src0.1",
             "line 2, column 22: expected 3 arguments for MAD, but found the end of the text",
         ),
-        ("FRC temp[0].w * 3, src0.1", "line 2, column 15: omod multiplies or divides by 2, 4 or 8"),
+        ("FRC temp[0].w * 3, src0.1", "line 2, column 15: a result can be scaled only by 2, 4 or 8"),
         (
             "src0.xyz = temp[1]\nFRC temp[0].w, src0.w",
             "line 2, column 1: `src0.w` is read, but is given no register",

@@ -119,11 +119,10 @@ pub(super) fn member(scanner: &mut Scanner<'_>, names: &[&'static str]) -> Resul
 }
 
 pub(super) fn optional_member(scanner: &mut Scanner<'_>, names: &[&'static str]) -> Option<&'static str> {
-    let mut ahead = *scanner;
-    let word = ahead.eat(b'.').then(|| ahead.word())?;
-    let name = names.iter().find(|&&name| name == word)?;
-    *scanner = ahead;
-    Some(name)
+    scanner.attempt(|ahead| {
+        let word = ahead.eat(b'.').then(|| ahead.word())?;
+        names.iter().copied().find(|&name| name == word)
+    })
 }
 
 impl Parser<'_> {

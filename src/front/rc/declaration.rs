@@ -86,7 +86,7 @@ pub(crate) fn meaning(scanner: &mut Scanner<'_>) -> Result<InputMeaning, Error> 
     } else if scanner.eat_keyword("texcoord") {
         small_index(scanner, "texture coordinates", limits::TEXTURE_COORDINATES).map(InputMeaning::TexCoord)
     } else if scanner.eat_keyword("generic") {
-        small_index(scanner, "generic inputs", 256).map(InputMeaning::Generic)
+        small_index(scanner, "generic inputs", limits::GENERIC_INPUTS).map(InputMeaning::Generic)
     } else {
         scanner.eat_one_of(&plain).ok_or_else(|| {
             scanner.expected(

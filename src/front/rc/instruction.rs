@@ -7,8 +7,9 @@ use arrayvec::ArrayVec;
 
 use super::{operand, words};
 use crate::Error;
+use crate::front::mnemonic::Mnemonic;
 use crate::front::scanner::Scanner;
-use crate::front::{Mnemonic, letters, suggest};
+use crate::front::{letters, suggest};
 use crate::program::{Channel, Destination, Instruction, Omod, Opcode, Source, Test};
 
 /// Gives `None` for a marker that computes nothing.

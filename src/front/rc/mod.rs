@@ -17,7 +17,7 @@ pub(crate) use words::{TESTS, spelling};
 use alloc::vec::Vec;
 
 pub(super) use self::log::is_log;
-use super::Mnemonic;
+use super::mnemonic::Mnemonic;
 use super::scanner::Scanner;
 use crate::program::{Opcode, Warning};
 use crate::{Error, Program};

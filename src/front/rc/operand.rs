@@ -3,10 +3,11 @@
 use alloc::format;
 
 use super::words;
+use crate::front::mnemonic::strip_suffix;
 use crate::front::scanner::Scanner;
-use crate::front::{letters, strip_suffix};
+use crate::front::{letters, scale};
 use crate::program::{
-    Channel, Destination, File, Literal, Mask, Omod, Presubtract, Register, Sampler, Select, Source, Swizzle,
+    Channel, Destination, File, Literal, Mask, Omod, Presubtract, Register, Sampler, Source, Swizzle,
 };
 use crate::{Error, limits};
 
@@ -61,27 +62,18 @@ fn literal(scanner: &mut Scanner<'_>) -> Result<Literal, Error> {
 }
 
 pub(super) fn destination(scanner: &mut Scanner<'_>) -> Result<Destination, Error> {
-    let register = register(scanner)?;
-    let mask = if scanner.eat(b'.') { letters::mask(scanner, letters::ANY_CASE)? } else { Mask::XYZW };
-    Ok(Destination::new(register, mask))
+    Ok(Destination::new(register(scanner)?, letters::optional_mask(scanner)?))
 }
 
+/// A scale, or the note with which Mesa lists a result that can have none.
 pub(super) fn omod(scanner: &mut Scanner<'_>) -> Result<Omod, Error> {
-    let start = scanner.here();
-    let factor = if scanner.eat(b'*') {
-        scanner.decimal()?
-    } else if scanner.eat(b'/') {
-        1.0 / scanner.decimal()?
+    if scanner.peek() != Some(b'(') {
+        scale::parse(scanner)
+    } else if scanner.eat_phrase("(OMOD DISABLE)") {
+        Ok(Omod::Mul1)
     } else {
-        if scanner.eat(b'(') {
-            if !(scanner.eat_keyword("OMOD") && scanner.eat_keyword("DISABLE")) {
-                return Err(scanner.error(start, "expected `,` after the destination"));
-            }
-            scanner.expect(b')')?;
-        }
-        return Ok(Omod::Mul1);
-    };
-    Omod::from_factor(factor).ok_or_else(|| scanner.error(start, "a result can be scaled only by 2, 4 or 8"))
+        Err(scanner.expected("`,` after the destination"))
+    }
 }
 
 pub(super) fn source(scanner: &mut Scanner<'_>) -> Result<Source, Error> {
@@ -106,8 +98,8 @@ pub(super) fn source(scanner: &mut Scanner<'_>) -> Result<Source, Error> {
 
 /// What follows the `(` of a presubtract.
 fn presubtract(scanner: &mut Scanner<'_>) -> Result<Source, Error> {
-    let (operation, first, second) = if eat_pair(scanner, b'1', b'-') {
-        let operation = if eat_pair(scanner, b'2', b'*') { Presubtract::Bias } else { Presubtract::Invert };
+    let (operation, first, second) = if scanner.eat_phrase("1 -") {
+        let operation = if scanner.eat_phrase("2 *") { Presubtract::Bias } else { Presubtract::Invert };
         (operation, register(scanner)?, Register::None)
     } else {
         let second = register(scanner)?;
@@ -121,15 +113,6 @@ fn presubtract(scanner: &mut Scanner<'_>) -> Result<Source, Error> {
     };
     scanner.expect(b')')?;
     Ok(Source::presubtracted(operation, first, second))
-}
-
-fn eat_pair(scanner: &mut Scanner<'_>, first: u8, second: u8) -> bool {
-    let mut ahead = *scanner;
-    let found = ahead.eat(first) && ahead.eat(second);
-    if found {
-        *scanner = ahead;
-    }
-    found
 }
 
 /// Four selections, or one that stands for all four.
@@ -153,17 +136,7 @@ fn selections(text: &str) -> Option<(Swizzle, Mask)> {
             negate |= position;
             letter = bytes.next()?;
         }
-        swizzle[position] = match letter.to_ascii_lowercase() {
-            b'x' => Select::X,
-            b'y' => Select::Y,
-            b'z' => Select::Z,
-            b'w' => Select::W,
-            b'0' => Select::Zero,
-            b'h' => Select::Half,
-            b'1' => Select::One,
-            b'_' => Select::Unused,
-            _ => return None,
-        };
+        swizzle[position] = letters::select(letter)?;
     }
     bytes.next().is_none().then_some((swizzle, negate))
 }

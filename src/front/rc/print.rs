@@ -3,10 +3,11 @@
 use core::fmt::{self, Display, Formatter, Write};
 
 use super::words::{self, spelling};
+use crate::front::scale::Scale;
 use crate::front::scanner::QUIET_NAN;
 use crate::program::{
-    Channel, Constant, Destination, InputMeaning, Instruction, Mask, Omod, Opcode, OutputBinding,
-    Presubtract, Register, Sampler, Source, StateConstant, Swizzle, Table, TextureTarget,
+    Channel, Constant, Destination, InputMeaning, Instruction, Mask, Opcode, OutputBinding, Presubtract,
+    Register, Sampler, Source, StateConstant, Swizzle, Table, TextureTarget,
 };
 use crate::{Program, limits};
 
@@ -129,12 +130,7 @@ impl Display for Instruction {
         write!(f, "{}{}{}", self.opcode, suffix(self.saturate, "_SAT"), suffix(self.precise, "_PRECISE"))?;
         let mut separator = " ";
         if self.opcode.has_destination() {
-            write!(f, " {}", self.destination)?;
-            match self.omod.factor() {
-                _ if self.omod == Omod::Mul1 => {}
-                factor if factor > 1.0 => write!(f, " * {factor}")?,
-                factor => write!(f, " / {}", 1.0 / factor)?,
-            }
+            write!(f, " {}{}", self.destination, Scale(self.omod))?;
             separator = ", ";
         }
         for source in self.sources() {

@@ -101,8 +101,11 @@ impl Parser<'_> {
         }
         let start = scanner.here();
         let name = scanner.word().to_ascii_uppercase();
-        let first =
-            if scanner.peek() == Some(b'[') { scanner.subscript("semantic indices", 256)? } else { 0 };
+        let first = if scanner.peek() == Some(b'[') {
+            scanner.subscript("semantic indices", limits::GENERIC_INPUTS)?
+        } else {
+            0
+        };
         let span = scanner.since(start);
         Ok(range.zip((first..).map(move |index| Semantic { name: name.clone(), index, span })))
     }
@@ -112,7 +115,7 @@ impl Parser<'_> {
         let meaning = match (semantic.name.as_str(), semantic.index as u8) {
             ("COLOR", n) if below(limits::INPUT_COLORS) => InputMeaning::Color(n),
             ("TEXCOORD", n) if below(limits::TEXTURE_COORDINATES) => InputMeaning::TexCoord(n),
-            ("GENERIC", n) if below(256) => InputMeaning::Generic(n),
+            ("GENERIC", n) if below(limits::GENERIC_INPUTS) => InputMeaning::Generic(n),
             ("PCOORD", 0) => InputMeaning::PointCoord,
             ("FOG", 0) => InputMeaning::Fog,
             ("FACE", 0) => InputMeaning::Face,

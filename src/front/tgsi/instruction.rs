@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::Parser;
 use super::opcode::Operation;
 use crate::Error;
-use crate::front::Mnemonic;
+use crate::front::mnemonic::Mnemonic;
 use crate::program::{Channel, Destination, Shape, Source};
 
 impl Parser<'_> {

@@ -1,15 +1,13 @@
 //! The paired listing: a text that says all that a [`PairedProgram`] holds.
 
-mod declaration;
 mod names;
-mod operation;
-mod parse;
 mod print;
+mod read;
 
 use core::str::FromStr;
 
-pub(crate) use parse::Assembler;
 pub(crate) use print::Listing;
+pub(crate) use read::Assembler;
 
 use crate::{Error, PairedProgram};
 

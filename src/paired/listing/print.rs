@@ -3,12 +3,13 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::names::*;
+use crate::front::scale::Scale;
 use crate::microcode::InstructionWords;
 use crate::paired::{
     Address, AluOp, Argument, ConstantSource, Fetch, FetchOp, Flow, Half, Pair, PairedInstruction,
     PairedProgram, Slot,
 };
-use crate::program::{Mask, Omod, Presubtract, Swizzle};
+use crate::program::{Mask, Presubtract, Swizzle};
 
 /// What starts each line of an instruction after its first.
 const NEXT_LINE: &str = "\n     ";
@@ -168,11 +169,7 @@ fn write_operation(f: &mut Formatter<'_>, pair: &Pair, half: &Half, lanes: Mask)
     if !pair.results().intersects(lanes) {
         write!(f, " none.{lanes}")?;
     }
-    match half.omod.factor() {
-        _ if half.omod == Omod::Mul1 => {}
-        factor if factor > 1.0 => write!(f, " * {factor}")?,
-        factor => write!(f, " / {}", 1.0 / factor)?,
-    }
+    Scale(half.omod).fmt(f)?;
 
     let needed = if half.op == AluOp::Dp && pair.rgb.op == AluOp::Dp4 { 2 } else { half.op.argument_count() };
     let given =

@@ -1,74 +1,16 @@
-//! Reads what one line of a listing says about an instruction.
+//! Reads the lines of an ALU instruction: its sources, and each unit's operation.
 
 use alloc::format;
-use alloc::vec::Vec;
 
-use super::names::*;
-use crate::front::letters::{self, ANY_CASE};
+use super::parts::{flag, one_of, setting, swizzle};
+use crate::front::letters::{self, ANY_CASE, optional_mask};
 use crate::front::mnemonic::strip_suffix;
+use crate::front::scale;
 use crate::front::scanner::Scanner;
-use crate::paired::{Address, Argument, Coordinate, Fetch, FetchOp, Flow, Half, Pair};
-use crate::program::{Channel, Literal, Mask, Omod, Select, Swizzle, Test};
+use crate::paired::listing::names::{ALU_OPS, PRESUBTRACTS, SLOTS, SWITCHES, TESTS};
+use crate::paired::{Address, Argument, Half, Pair};
+use crate::program::{Channel, Literal, Mask, Test};
 use crate::{Error, Span, limits};
-
-pub(super) fn one_of<T: Copy>(scanner: &mut Scanner<'_>, names: &Names<T>) -> Result<T, Error> {
-    names.iter().find(|(name, _)| eat_phrase(scanner, name)).map(|entry| entry.1).ok_or_else(|| {
-        let choices: Vec<_> = names.iter().map(|(name, _)| format!("`{name}`")).collect();
-        scanner.expected(&format!("one of {}", choices.join(", ")))
-    })
-}
-
-/// Takes the words and punctuation of `phrase` if they are next, however they are spaced.
-fn eat_phrase(scanner: &mut Scanner<'_>, phrase: &str) -> bool {
-    let (mut ahead, mut rest) = (*scanner, phrase);
-    while let Some(&first) = rest.as_bytes().first() {
-        let word = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
-        if !if word == 0 { ahead.eat(first) } else { ahead.eat_keyword(&rest[..word]) } {
-            return false;
-        }
-        rest = rest[word.max(1)..].trim_start();
-    }
-    *scanner = ahead;
-    true
-}
-
-pub(super) fn register(scanner: &mut Scanner<'_>, file: &str) -> Result<u16, Error> {
-    if !scanner.eat_keyword(file) {
-        return Err(scanner.expected(&format!("`{file}[n]`")));
-    }
-    match file {
-        "texture" => scanner.subscript("texture units", limits::TEXTURE_UNITS),
-        _ => scanner.subscript("registers", limits::REGISTERS),
-    }
-}
-
-pub(super) fn optional_mask(scanner: &mut Scanner<'_>) -> Result<Mask, Error> {
-    if scanner.eat(b'.') { letters::mask(scanner, ANY_CASE) } else { Ok(Mask::XYZW) }
-}
-
-/// A letter for each of `lanes`.
-fn swizzle(scanner: &mut Scanner<'_>, lanes: Mask) -> Result<Swizzle, Error> {
-    let start = scanner.here();
-    let word = scanner.word();
-    let select = |letter: char| Select::ALL.into_iter().find(|it| it.letter().eq_ignore_ascii_case(&letter));
-    let mut swizzle = Swizzle::UNUSED;
-    let mut letters = word.chars().map(select);
-    let is_whole = lanes.iter().all(|lane| letters.next().flatten().map(|it| swizzle[lane] = it).is_some());
-    if !is_whole || word.len() != lanes.len() {
-        return Err(scanner.error(start, format!("this swizzle needs {} of `xyzw01H_`", lanes.len())));
-    }
-    Ok(swizzle)
-}
-
-/// Takes `name=` if it is next.
-fn setting(scanner: &mut Scanner<'_>, name: &str) -> Result<bool, Error> {
-    if scanner.eat_keyword(name) { scanner.expect(b'=').map(|()| true) } else { Ok(false) }
-}
-
-/// Takes one of the keywords if it is next, and sets its flag.
-fn flag(scanner: &mut Scanner<'_>, flags: &mut [(&str, &mut bool)]) -> bool {
-    flags.iter_mut().find(|(name, _)| scanner.eat_keyword(name)).map(|(_, flag)| **flag = true).is_some()
-}
 
 /// The first line of a pair: its addresses and presubtracts, then its flags.
 pub(super) fn sources(scanner: &mut Scanner<'_>) -> Result<Pair, Error> {
@@ -153,12 +95,7 @@ impl UnitLine {
                 ));
             }
         };
-        if matches!(scanner.peek(), Some(b'*' | b'/')) {
-            let (at, divides) = (scanner.here(), scanner.take(1) == "/");
-            let factor = scanner.decimal()?;
-            self.half.omod = Omod::from_factor(if divides { 1.0 / factor } else { factor })
-                .ok_or_else(|| scanner.error(at, "omod multiplies or divides by 2, 4 or 8"))?;
-        }
+        self.half.omod = scale::parse(scanner)?;
         let mut count = 0;
         while count < 3 && scanner.eat(b',') {
             self.half.arguments[count] = argument(scanner, self.lanes)?;
@@ -192,10 +129,10 @@ impl UnitLine {
             half.target = scanner.subscript("colour targets", limits::COLOR_TARGETS)? as u8;
             half.output = optional_mask(scanner)?;
             half.output
-        } else if eat_phrase(scanner, "depth.w") {
+        } else if scanner.eat_phrase("depth.w") {
             self.writes_depth = true;
             Mask::W
-        } else if self.alu_result.is_none() && eat_phrase(scanner, "aluresult(") {
+        } else if self.alu_result.is_none() && scanner.eat_phrase("aluresult(") {
             let lane = letters::channel(scanner, ANY_CASE)?;
             self.alu_result = Some((lane, one_of(scanner, TESTS)?));
             scanner.expect(b'0')?;
@@ -231,61 +168,4 @@ fn argument(scanner: &mut Scanner<'_>, lanes: Mask) -> Result<Argument, Error> {
         scanner.expect(b'|')?;
     }
     Ok(Argument { slot, swizzle, abs, negate })
-}
-
-pub(super) fn fetch(scanner: &mut Scanner<'_>, op: FetchOp) -> Result<Fetch, Error> {
-    let optional_swizzle = |scanner: &mut Scanner<'_>| {
-        if scanner.eat(b'.') { swizzle(scanner, Mask::XYZW) } else { Ok(Swizzle::IDENTITY) }
-    };
-    let mut fetch = Fetch::new(op, 0);
-    if op != FetchOp::Kil {
-        (fetch.register, fetch.write) = (register(scanner, "temp")?, optional_mask(scanner)?);
-    }
-    for source in &mut fetch.sources[..op.source_count()] {
-        if op != FetchOp::Kil {
-            scanner.expect(b',')?;
-        }
-        *source = Coordinate { register: register(scanner, "temp")?, swizzle: optional_swizzle(scanner)? };
-    }
-    if op != FetchOp::Kil || scanner.peek() == Some(b',') {
-        scanner.expect(b',')?;
-        (fetch.unit, fetch.texel) = (register(scanner, "texture")? as u8, optional_swizzle(scanner)?);
-    }
-    let Fetch { unscaled, waits_for_alu, waits, acquires, .. } = &mut fetch;
-    let flags = &mut [
-        ("UNSCALED", unscaled),
-        ("ALU_WAIT", waits_for_alu),
-        ("SEM_WAIT", waits),
-        ("SEM_ACQUIRE", acquires),
-    ];
-    while flag(scanner, flags) {}
-    Ok(fetch)
-}
-
-/// The fields in which a flow-control instruction differs from its pattern.
-pub(super) fn flow(scanner: &mut Scanner<'_>, mut flow: Flow) -> Result<Flow, Error> {
-    loop {
-        if setting(scanner, "when")? {
-            flow.condition = if scanner.at_digit() {
-                scanner.index("conditions", 256)? as u8
-            } else {
-                one_of(scanner, CONDITIONS)?
-            };
-        } else if setting(scanner, "on_stay")? {
-            flow.on_stay = one_of(scanner, COUNTERS)?;
-        } else if setting(scanner, "on_jump")? {
-            flow.on_jump = one_of(scanner, COUNTERS)?;
-        } else if setting(scanner, "pop")? {
-            flow.pop_count = scanner.index("branches to leave", 32)? as u8;
-        } else if let Some((_, switch)) =
-            flow_switches(&mut flow).into_iter().find(|it| scanner.eat_keyword(it.0))
-        {
-            scanner.expect(b'=')?;
-            *switch = one_of(scanner, SWITCHES)?;
-        } else if scanner.eat_keyword("SEM_WAIT") {
-            flow.waits = true;
-        } else {
-            return Ok(flow);
-        }
-    }
 }

@@ -3,11 +3,11 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::names::SWITCHES;
-use super::operation::{one_of, optional_mask, register};
-use crate::front::letters::{self, ANY_CASE};
+use super::parts::{one_of, temporary};
+use crate::front::letters::{self, ANY_CASE, optional_mask};
 use crate::front::rc;
 use crate::front::scanner::Scanner;
+use crate::paired::listing::names::SWITCHES;
 use crate::paired::{ConstantSource, InputPlacement, PairedProgram};
 use crate::{Error, ErrorKind, Resource, Target, limits};
 
@@ -19,21 +19,11 @@ pub(super) struct Stated {
 }
 
 pub(super) fn starts_program(scanner: &Scanner<'_>) -> bool {
-    ["source", "target"].iter().any(|keyword| assigns(&mut scanner.clone(), keyword))
-}
-
-/// Takes `keyword =` if that is next.
-fn assigns(scanner: &mut Scanner<'_>, keyword: &str) -> bool {
-    let mut ahead = *scanner;
-    let found = ahead.eat_keyword(keyword) && ahead.eat(b'=');
-    if found {
-        *scanner = ahead;
-    }
-    found
+    ["source =", "target ="].iter().any(|start| scanner.clone().eat_phrase(start))
 }
 
 pub(super) fn source(scanner: &mut Scanner<'_>) -> Result<Option<String>, Error> {
-    if !assigns(scanner, "source") {
+    if !scanner.eat_phrase("source =") {
         return Ok(None);
     }
     if scanner.peek() != Some(b'"') {
@@ -44,7 +34,7 @@ pub(super) fn source(scanner: &mut Scanner<'_>) -> Result<Option<String>, Error>
 }
 
 pub(super) fn target(scanner: &mut Scanner<'_>) -> Result<Target, Error> {
-    if !assigns(scanner, "target") {
+    if !scanner.eat_phrase("target =") {
         return Err(scanner.expected("`target = r300`, `r400` or `r500` at the head of a paired listing"));
     }
     let target = scanner.peek_word().parse().map_err(|_| scanner.expected("`r300`, `r400` or `r500`"))?;
@@ -66,15 +56,15 @@ pub(super) fn parse(
         }
         _ => Ok(()),
     };
-    if assigns(scanner, "temporaries") {
+    if scanner.eat_phrase("temporaries =") {
         let count = scanner.index("temporaries", limits::REGISTERS)?.max(1);
         within_chip(scanner, Resource::Temporaries, count.into())?;
         stated.temporaries = Some(count);
-    } else if assigns(scanner, "full_flow_control") {
+    } else if scanner.eat_phrase("full_flow_control =") {
         stated.full_flow_control = Some(one_of(scanner, SWITCHES)?);
-    } else if assigns(scanner, "ieee_products") {
+    } else if scanner.eat_phrase("ieee_products =") {
         program.ieee_products = one_of(scanner, SWITCHES)?;
-    } else if assigns(scanner, "loop_rounds") {
+    } else if scanner.eat_phrase("loop_rounds =") {
         program.loop_rounds = scanner.index("rounds", limits::LOOP_ROUNDS + 1)? as u8;
     } else if scanner.eat_keyword("input") {
         let input = scanner.subscript("inputs", limits::INTERFACE_REGISTERS)?;
@@ -82,7 +72,7 @@ pub(super) fn parse(
             return Err(scanner.error(start, format!("input[{input}] is declared twice")));
         }
         scanner.expect(b'=')?;
-        let register = register(scanner, "temp")?;
+        let register = temporary(scanner)?;
         within_chip(scanner, Resource::Temporaries, usize::from(register) + 1)?;
         program.inputs.push(InputPlacement { input, register, channels: optional_mask(scanner)? });
     } else if scanner.eat_keyword("const") {

@@ -1,12 +1,17 @@
 //! Reads a listing line by line, and resolves its labels.
 
+mod alu;
+mod declaration;
+mod fetch;
+mod flow;
+mod parts;
+
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::names::{ALU_OPS, FETCH_OPS, FLOW_PATTERNS, SLOTS};
-use super::{declaration, operation};
 use crate::front::scanner::{Scanner, quoted};
 use crate::front::suggest;
 use crate::paired::{Address, Pair, PairedInstruction, PairedProgram};
@@ -34,9 +39,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn at_end(&mut self) -> bool {
-        while self.scanner.at_line_end() && !self.scanner.at_end() {
-            self.scanner.skip_line();
-        }
+        self.scanner.skip_blank_lines();
         self.scanner.at_end()
     }
 
@@ -52,9 +55,9 @@ impl<'a> Assembler<'a> {
 
     /// The next program, and the path in its `source` line if it has one.
     pub fn program(&mut self) -> Result<(Option<String>, PairedProgram), Error> {
-        self.at_end();
+        self.scanner.skip_blank_lines();
         let source = declaration::source(&mut self.scanner)?;
-        self.at_end();
+        self.scanner.skip_blank_lines();
         let start = self.scanner.here();
         let mut program = PairedProgram::new(declaration::target(&mut self.scanner)?);
         let mut stated = declaration::Stated::default();
@@ -86,18 +89,18 @@ impl<'a> Body<'a> {
         let start = scanner.here();
         let mut open_lanes = Mask::NONE;
         let instruction = if let Some(op) = scanner.eat_one_of(FETCH_OPS) {
-            PairedInstruction::Fetch(operation::fetch(scanner, op)?)
+            PairedInstruction::Fetch(fetch::operands(scanner, op)?)
         } else if let Some(pattern) = scanner.eat_one_of(FLOW_PATTERNS) {
             scanner.expect(b'-')?;
             scanner.expect(b'>')?;
             let at = scanner.here();
             self.jumps.push((self.instructions.len(), scanner.word(), scanner.since(at)));
-            PairedInstruction::Flow(operation::flow(scanner, pattern)?)
+            PairedInstruction::Flow(flow::fields(scanner, pattern)?)
         } else if scanner.eat_keyword("ALU") || scanner.clone().eat_one_of(SLOTS).is_some() {
             open_lanes = Mask::XYZW;
-            PairedInstruction::Alu(operation::sources(scanner)?)
+            PairedInstruction::Alu(alu::sources(scanner)?)
         } else {
-            let unit = operation::unit(scanner).ok_or_else(|| unknown_operation(scanner, start))??;
+            let unit = alu::unit(scanner).ok_or_else(|| unknown_operation(scanner, start))??;
             open_lanes = if unit.lanes == Mask::XYZ { Mask::W } else { Mask::NONE };
             if let Some((PairedInstruction::Alu(pair), _)) = self.instructions.last_mut()
                 && self.open_lanes.intersects(unit.lanes)
@@ -118,10 +121,10 @@ impl<'a> Body<'a> {
     }
 
     fn label(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
-        let (start, mut ahead) = (scanner.here(), *scanner);
-        let label = ahead.word();
-        if !label.is_empty() && ahead.eat(b':') {
-            *scanner = ahead;
+        let start = scanner.here();
+        if let Some(label) =
+            scanner.attempt(|ahead| Some(ahead.word()).filter(|it| !it.is_empty() && ahead.eat(b':')))
+        {
             self.open_lanes = Mask::NONE;
             if self.labels.len() == limits::INSTRUCTIONS {
                 return Err(ErrorKind::TooLarge { what: "labels", limit: limits::INSTRUCTIONS }.at(start));
