@@ -10,6 +10,21 @@
 //! assert_eq!(pixel.color(0), Some([0.5, 0.25, 0.0, 0.5]));
 //! # Ok::<(), r300c::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | Read or build a program | [`Program::parse`], [`program::Builder`] |
+//! | Compile it for a chip and a driver's state | [`Compiler`], [`Options`], [`StateKey`] |
+//! | Load the result, or keep it on disk | [`Shader`] |
+//! | Look at the code | [`Stats`], [`Shader::decode`], [`Compiler::explain`] |
+//! | Run or check it | [`sim::Simulator`], [`verify::Verifier`] |
+//! | Optimise an AMDGPU vertex shader's exports | [`amdgpu::optimize`] |
+//!
+//! The library is `no_std`, and needs `alloc`. The feature `serde` adds `Record`, and JSON for [`StateKey`] and
+//! [`Stats`]. The default feature, `cli`, builds the command and implies `serde`.
+//!
+//! A later version may give other microcode for a program, word its messages differently and raise its
+//! [`limits`].
 
 #![no_std]
 #![forbid(unsafe_code)]

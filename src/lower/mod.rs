@@ -73,7 +73,9 @@ impl StateKey {
     /// computes with this one, reads its inputs as `target` delivers them, and writes only the
     /// channels that reach a bound target.
     ///
-    /// It fails if `program` is not valid, or if the result would be past the [`limits`].
+    /// # Errors
+    ///
+    /// If `program` is not valid, or if the result would be past the [`limits`].
     pub fn lower(&self, program: &Program, target: Target) -> Result<Program, Error> {
         program.validate()?;
         let mut lowered = Lowering::default().apply(program, self, target)?.clone();

@@ -20,7 +20,9 @@ pub struct Dependence {
 impl Program {
     /// Which parts of a key this program depends on. Lookups whose results are dead do not count.
     ///
-    /// The only error is that of [`validate`](Self::validate).
+    /// # Errors
+    ///
+    /// If the program is not [valid](Self::validate).
     pub fn state_dependence(&self) -> Result<Dependence, Error> {
         self.validate()?;
         let plain = StateKey::new();

@@ -20,7 +20,7 @@ macro_rules! figures {
         ///
         /// `Display` gives Mesa's statistics line, with the indirections added at the end.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
         #[non_exhaustive]
         pub struct Stats {
             $(

@@ -2,6 +2,8 @@
 //!
 //! Both forms run on seeded quads. The source runs on numbers that track how far legal rounding could move
 //! them, and the compiled code must land within that bound: exactly on it, where the arithmetic is exact.
+//!
+//! A seed gives the same quads and programs on every host, but may give others in a later version.
 
 mod ball;
 mod dice;
