@@ -19,7 +19,7 @@ const TIMED_RUNS: usize = 15;
 #[command(after_help = "\
 Examples:
   r300c compile --target r500 data/blur.rc
-  r300c compile --target r300 --emit jsonl -o records.jsonl data
+  r300c compile --target r500 --emit jsonl -o records.jsonl data
   r300c compile --target r400 --effort max --emit c -o shaders.h water.fp sky.fp
   r300c compile --target r500 --dump-after all - < shader.rc
 
