@@ -9,6 +9,8 @@ use std::{panic, thread};
 use indicatif::ProgressBar;
 use r300c::Compiler;
 
+use crate::files::is_standard_stream;
+
 /// Reading a program takes memory in proportion to its size, so those past this take turns.
 const LARGE_FILE_BYTES: u64 = 1 << 20;
 
@@ -17,7 +19,9 @@ const THREAD_BYTES: usize = 192 << 20;
 
 /// How many threads to read these programs with: one for each core, as far as memory allows.
 pub fn threads_for(paths: &[PathBuf]) -> usize {
-    if paths.iter().any(|path| path.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES)) {
+    // Standard input has no known size, and must go to the first argument that names it.
+    let is_large = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
+    if paths.iter().any(|path| is_standard_stream(path) || is_large(path)) {
         return 1;
     }
     // Running out later would abort. Space that is reserved and never touched costs nothing.

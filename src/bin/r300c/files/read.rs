@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 
@@ -37,7 +38,14 @@ pub fn read_bytes(path: &Path, Kind { name, mebibytes }: Kind) -> Result<Vec<u8>
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if is_standard_stream(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+    static HAS_READ_STANDARD_INPUT: AtomicBool = AtomicBool::new(false);
+    if !is_standard_stream(path) {
+        Ok(Box::new(File::open(path)?))
+    } else if HAS_READ_STANDARD_INPUT.swap(true, Ordering::Relaxed) {
+        Err(io::Error::other("standard input can stand for only one file"))
+    } else {
+        Ok(Box::new(io::stdin()))
+    }
 }
 
 /// Reads a file as UTF-8, or as what its byte-order mark names.

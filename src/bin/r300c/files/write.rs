@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -73,8 +74,8 @@ struct Staged {
 
 impl Staged {
     fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        // Follow a symbolic link, so that the link itself survives.
-        let destination = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let destination =
+            follow_links(&std::path::absolute(path)?).context("its symbolic links form a loop")?;
         let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
         ensure!(!names_folder && !destination.is_dir(), "it is a folder");
         let folder = destination.parent().filter(|folder| folder.is_dir()).context("no such folder")?;
@@ -86,6 +87,13 @@ impl Staged {
         file.as_file().sync_all()?;
         Ok(Self { content: file.into_temp_path(), destination })
     }
+}
+
+/// The file that a path leads to, even if it does not exist yet, so that a symbolic link survives.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).find(|path| !path.is_symlink())
 }
 
 /// Refuses an output that would replace one of the files that it is made from.
