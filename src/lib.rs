@@ -61,6 +61,7 @@ pub mod state;
 mod stats;
 mod strategy;
 mod target;
+mod text;
 pub mod verify;
 
 pub use compiler::{Compiler, Effort, Explanation, Options, Pass, Snapshot, compile};

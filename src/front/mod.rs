@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 use core::str::FromStr;
 
 use crate::program::Warning;
-use crate::{Error, Program, Span};
+use crate::{Error, Program};
 
 /// A kind of program text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,12 +63,7 @@ impl Reader {
     ///
     /// If the text is malformed or past a [limit](crate::limits), or the program is not [valid](Program::validate).
     pub fn read(&self, text: &str) -> Result<(Program, Vec<Warning>), Error> {
-        // A string dumped from C keeps its terminator, and DOS ends a file with Ctrl-Z.
-        let text = text.trim_end_matches(['\0', '\x1a']);
-        if text.contains('\0') {
-            let message = "there are zero bytes: this is not text, or is UTF-16 with no byte-order mark";
-            return Err(Error::syntax(Span::default(), message));
-        }
+        let text = crate::text::content(text)?;
         let mut warnings = Vec::new();
         let format = self.format.unwrap_or_else(|| Format::recognise(text));
         let mut header = || recognise::find_header(text, format, &mut warnings);

@@ -15,7 +15,7 @@ pub(crate) struct Scanner<'a> {
     breaks_are_blank: bool,
     at: usize,
     line: usize,
-    /// The line's offset, advanced past the extra bytes of wide spaces so that columns count characters.
+    /// The line's offset, advanced past the extra bytes of wide characters so that columns count characters.
     line_start: usize,
     /// The line and column just after the latest token.
     token_end: (usize, usize),
@@ -23,7 +23,6 @@ pub(crate) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let mut scanner =
             Self { text, breaks_are_blank: false, at: 0, line: 1, line_start: 0, token_end: (1, 1) };
         scanner.skip_blanks();
@@ -66,6 +65,12 @@ impl<'a> Scanner<'a> {
             self.skip_blanks();
         }
         token
+    }
+
+    /// As [`take`](Self::take), for a token that may not be ASCII.
+    pub fn take_text(&mut self, length: usize) {
+        self.line_start += length - self.rest()[..length].chars().count();
+        self.take(length);
     }
 
     /// Takes a run of ASCII bytes, which may be empty.
@@ -311,6 +316,9 @@ impl<'a> Scanner<'a> {
             None => "the end of the text".into(),
             Some('\n' | '\r') => "the end of the line".into(),
             Some('\x1b') => "a terminal's escape code: save the text without colour".into(),
+            Some('/') if ["//", "/*"].iter().any(|it| self.rest().starts_with(it)) => {
+                "`/`: a comment starts with `#`".into()
+            }
             Some('\u{fffd}') => "bytes that are not UTF-8".into(),
             Some(other) if !other.is_ascii_graphic() => format!("the character U+{:04X}", u32::from(other)),
             Some(other) if word.is_empty() => format!("`{other}`"),

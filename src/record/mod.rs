@@ -55,6 +55,7 @@ impl Record {
     /// At the first record that is malformed, or past [`limits::LISTED_PROGRAMS`] or [`limits::RECORD_BYTES`].
     /// Whether its words decode is not checked.
     pub fn parse_lines(text: &str) -> Result<Vec<Self>, Error> {
+        let text = crate::text::content(text)?;
         let malformed = |error| json::error(NOT_A_RECORD, &error, text);
         // Each record is measured before it is read, since reading takes many times its size.
         let mut extents = Deserializer::from_str(text).into_iter::<IgnoredAny>();
@@ -83,7 +84,7 @@ impl Record {
     /// [`Shader::encode`] refuses, or that is past [`limits::LISTED_PROGRAMS`] or
     /// [`limits::LISTED_INSTRUCTIONS`].
     pub fn assemble(listing: &str, source: &str) -> Result<Vec<Self>, Error> {
-        let mut assembler = Assembler::new(listing);
+        let mut assembler = Assembler::new(listing)?;
         let (mut records, mut size) = (Vec::new(), 0);
         while !assembler.at_end() || records.is_empty() {
             let start = assembler.here();
@@ -145,6 +146,7 @@ impl FromStr for Record {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Self, Error> {
+        let line = crate::text::content(line)?;
         serde_json::from_str(line).map_err(|error| json::error(NOT_A_RECORD, &error, line))
     }
 }

@@ -24,7 +24,8 @@ impl Shader {
     ///
     /// If the words cannot be read, or do not [decode](Self::decode).
     pub fn from_dump(target: Target, text: &str) -> Result<Self, Error> {
-        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        let text = crate::text::content(text)?;
+        let lines = text.lines().flat_map(|line| line.split('\r'));
         let lines = lines.enumerate().map(|(index, line)| (Span::new(index + 1, 1, line.len()), line.trim()));
         let is_title = |line: &Line<'_>| MESA_TITLES.iter().any(|title| line.1.starts_with(title));
         // Searching the whole text is far quicker than going through its lines.

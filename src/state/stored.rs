@@ -17,6 +17,7 @@ impl FromStr for StateKey {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        let text = crate::text::content(text)?;
         serde_json::from_str(text).map_err(|error| {
             let subject = if error.is_data() { "bad state key" } else { "bad state key: not plain JSON" };
             json::error(subject, &error, text)

@@ -177,3 +177,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn text_of_another_kind_is_told_what_it_looks_like() {
+    let headless = |text: &'static str| text.split_once('\n').unwrap().1;
+    for (text, cause) in [
+        (headless(ARB), "starts with `!!ARBfp1.0`"),
+        (headless(TGSI), "starts with a line `FRAG`"),
+        ("PROPERTY FS_COORD_ORIGIN UPPER_LEFT", "starts with a line `FRAG`"),
+        ("#version 120\nvoid main() {}", "looks like GLSL"),
+        ("target = r300\nALU", "looks like a paired listing"),
+        ("temp[0] = input[0]", "only a `const`, an `input` or an `output` can be declared"),
+        ("NOP // idle", "a comment starts with `#`"),
+        ("!!ARBfp1.0\n/* idle */ END", "a comment starts with `#`"),
+    ] {
+        assert!(refusal(text).contains(cause), "{text}\n{}", refusal(text));
+    }
+}
+
+#[test]
+fn columns_count_the_characters_of_a_name() {
+    assert_refused("const[0] = \"ééé\" x", "1, column 18", "expected the end of the line");
+}
+
+#[test]
+fn a_whole_number_in_tgsi_keeps_its_sign_in_hex() {
+    let with = |number| parse(&format!("FRAG\nIMM[0] INT32 {{{number}, 0, 0, 0}}\nKILL_IF IMM[0]\nEND"));
+    assert_eq!(with("-0x40800000"), with("-1082130432"));
+}

@@ -7,6 +7,7 @@ mod limits;
 
 use std::fs;
 use std::io;
+use std::os::unix::fs::symlink;
 use std::process::{Command, Output};
 
 use pretty_assertions::assert_eq;
@@ -230,6 +231,51 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
             assert_eq!(shown.contains(&0x1b), no_color.is_empty(), "{arguments}: {}", shown.escape_ascii());
         }
     }
+}
+
+#[test]
+fn every_kind_of_text_may_have_a_terminator_but_no_other_zero_byte() {
+    let folder = folder();
+    fs::write(folder.path().join("good.json"), "{}").unwrap();
+    printed(&folder, "compile -t r300 good.rc --emit hex -o good.hex");
+    for (command, name) in [
+        ("convert", "good.rc"),
+        ("convert good.rc --state", "good.json"),
+        ("asm", "good.txt"),
+        ("disasm", "good.jsonl"),
+        ("disasm -t r300", "good.hex"),
+    ] {
+        let (arguments, path) = (format!("{command} {name}"), folder.path().join(name));
+        let (clean, text) = (printed(&folder, &arguments), fs::read_to_string(&path).unwrap());
+        fs::write(&path, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+        let output = r300c(&folder, &arguments).output().unwrap();
+        assert!(errors(&output).contains("UTF-16 with no byte-order mark"), "{arguments}: {output:?}");
+        fs::write(&path, text + "\x1a").unwrap();
+        assert_eq!(printed(&folder, &arguments), clean, "{arguments}");
+    }
+}
+
+#[test]
+fn standard_input_stands_for_one_file() {
+    let folder = folder();
+    let program = fs::File::open(folder.path().join("good.rc")).unwrap();
+    let output = r300c(&folder, "stats -t r300 - -").stdin(program).output().unwrap();
+    assert_eq!(errors(&output), "error: cannot read -: standard input can stand for only one file\n");
+}
+
+#[test]
+fn a_link_to_a_file_that_does_not_exist_yet_is_followed() {
+    let folder = folder();
+    symlink("new.rc", folder.path().join("link")).unwrap();
+    printed(&folder, "convert good.rc -o link");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("new.rc")).unwrap(),
+        printed(&folder, "convert good.rc")
+    );
+
+    symlink("loop", folder.path().join("loop")).unwrap();
+    let output = r300c(&folder, "convert good.rc -o loop").output().unwrap();
+    assert_eq!(errors(&output), "error: cannot write loop: its symbolic links form a loop\n");
 }
 
 #[test]

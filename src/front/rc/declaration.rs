@@ -19,7 +19,11 @@ pub(super) fn is_next(scanner: &Scanner<'_>) -> bool {
 pub(super) fn parse(scanner: &mut Scanner<'_>, program: &mut Program) -> Result<(), Error> {
     if scanner.eat_keyword("property") {
         let Some(property) = scanner.eat_one_of(words::PROPERTIES) else {
-            return Err(scanner.expected("`color_to_all_targets`, `origin_upper_left` or `raw_inputs`"));
+            return Err(if scanner.peek_word().starts_with("FS_") {
+                Error::syntax(scanner.here(), super::instruction::LOOKS_LIKE_TGSI)
+            } else {
+                scanner.expected("`color_to_all_targets`, `origin_upper_left` or `raw_inputs`")
+            });
         };
         program.set_property(property, true);
     } else {
@@ -118,7 +122,7 @@ pub(crate) fn name(scanner: &mut Scanner<'_>) -> Result<String, Error> {
             r#"a name ends with `"` on the same line, and its escapes are `\"`, `\\` and `\u{hex}`"#;
         Error::syntax(scanner.here(), message)
     })?;
-    scanner.take(length);
+    scanner.take_text(length);
     Ok(name)
 }
 

@@ -24,6 +24,10 @@ pub(super) fn parse(scanner: &mut Scanner<'_>) -> Result<Option<Instruction>, Er
             return Ok(None);
         }
         return Err(match word {
+            // `temp[0] = ...` is a slip in `.rc` text, and no ARB declaration.
+            _ if !word.is_empty() && scanner.peek() == Some(b'[') => {
+                scanner.error(start, "only a `const`, an `input` or an `output` can be declared")
+            }
             "" => scanner.expected("an instruction or a declaration"),
             _ => scanner.error(start, why_unknown(mnemonic.name)),
         });
@@ -85,6 +89,8 @@ impl<'a> Operands<'_, 'a> {
     }
 }
 
+pub(super) const LOOKS_LIKE_TGSI: &str = "this looks like TGSI, which starts with a line `FRAG`";
+
 fn why_unknown(name: &str) -> String {
     let upper: String = name.chars().take(32).map(|letter| letter.to_ascii_uppercase()).collect();
     match upper.as_str() {
@@ -94,6 +100,14 @@ fn why_unknown(name: &str) -> String {
         }
         "SRC0" | "SRC1" | "SRC2" | "SRCP" | "REPL_ALPHA" => {
             "this listing was printed after pairing: use the first one, `before compilation`".into()
+        }
+        "OPTION" | "PARAM" | "ATTRIB" | "TEMP" => {
+            "this looks like an ARB program, which starts with `!!ARBfp1.0`".into()
+        }
+        "DCL" => LOOKS_LIKE_TGSI.into(),
+        "SOURCE" | "TARGET" => "this looks like a paired listing, which is assembled and not compiled".into(),
+        "VOID" | "UNIFORM" | "VARYING" | "PRECISION" | "LAYOUT" => {
+            "this looks like GLSL, but only `.rc` text, ARBfp1.0 and TGSI are read".into()
         }
         _ => suggest::unknown("opcode", name, Opcode::ALL.iter().map(|opcode| opcode.name())),
     }

@@ -211,10 +211,9 @@ pub(super) fn unsupported(scanner: &mut Scanner<'_>, what: &str) -> Error {
 /// A whole number, as the bits of a float.
 fn float_bits(scanner: &mut Scanner<'_>) -> Result<f32, Error> {
     let negative = scanner.sign();
-    if scanner.rest().starts_with("0x") {
-        return scanner.float();
-    }
-    let bits: u32 = scanner.peek_word().parse().map_err(|_| scanner.expected("a whole number of 32 bits"))?;
+    let word = scanner.peek_word();
+    let bits = word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| u32::from_str_radix(digits, 16));
+    let bits = bits.map_err(|_| scanner.expected("a whole number of 32 bits"))?;
     scanner.word();
     Ok(f32::from_bits(if negative { bits.wrapping_neg() } else { bits }))
 }

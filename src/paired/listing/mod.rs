@@ -20,7 +20,7 @@ impl PairedProgram {
     ///
     /// If the text is malformed, or has an instruction that the chip cannot express.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let mut assembler = Assembler::new(text);
+        let mut assembler = Assembler::new(text)?;
         let (_, program) = assembler.program()?;
         assembler.expect_end()?;
         Ok(program)

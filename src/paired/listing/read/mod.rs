@@ -34,8 +34,8 @@ struct Body<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { scanner: Scanner::new(text) }
+    pub fn new(text: &'a str) -> Result<Self, Error> {
+        Ok(Self { scanner: Scanner::new(crate::text::content(text)?) })
     }
 
     pub fn at_end(&mut self) -> bool {
