@@ -5,6 +5,7 @@ mod needs;
 mod options;
 mod pass;
 mod pipeline;
+mod remedies;
 mod search;
 
 pub use self::explain::Explanation;

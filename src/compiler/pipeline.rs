@@ -3,6 +3,7 @@
 use alloc::format;
 
 use super::needs::Needs;
+use super::remedies::Outline;
 use super::{Options, Pass, Snapshot};
 use crate::combine::Combiner;
 use crate::deadcode::Liveness;
@@ -109,6 +110,10 @@ impl Pipeline {
 
     pub fn combine(&mut self, plan: &Plan) {
         self.combiner.run(&mut self.graph, plan);
+    }
+
+    pub fn outline(&mut self) -> Outline {
+        Outline::of(&self.graph, self.layout.pool.count_distinct())
     }
 
     pub fn raise(&self, source: &Program) -> Program {

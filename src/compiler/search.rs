@@ -4,6 +4,7 @@
 
 use super::needs::Needs;
 use super::pipeline::{Job, Pipeline};
+use super::remedies::{Outline, is_hopeless, remedies};
 use crate::graph::mix;
 use crate::schedule::MAX_WINDOW;
 use crate::strategy::{Flips, Strategy};
@@ -30,6 +31,7 @@ pub struct Attempt {
 struct Search<'a> {
     pipeline: &'a mut Pipeline,
     job: Job<'a>,
+    outline: Outline,
     best: Attempt,
     /// The strategy whose code the pipeline holds.
     latest: Option<Strategy>,
@@ -46,7 +48,9 @@ pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), 
         return Ok((strategy, needs));
     }
     let best = Attempt { strategy, needs, cost: cost(pipeline, needs, job) };
-    let mut search = Search { pipeline, job, best, latest: Some(strategy), most_instructions: usize::MAX };
+    let outline = pipeline.outline();
+    let mut search =
+        Search { pipeline, job, outline, best, latest: Some(strategy), most_instructions: usize::MAX };
     search.fit();
     if job.options.effort == Effort::Max {
         search.explore();
@@ -77,32 +81,23 @@ impl Search<'_> {
         Some(cost)
     }
 
-    /// Whether a need is so far past its limit that no strategy could close the gap.
-    fn is_hopeless(&self) -> bool {
-        let is_thorough = self.job.options.effort == Effort::Max;
-        self.best.needs.misses(self.job.options.target).any(|(resource, need, limit)| match resource {
-            Resource::TextureInstructions => true,
-            Resource::AluInstructions | Resource::Instructions => {
-                need - limit > if is_thorough { limit / 4 } else { limit / 16 + 4 }
-            }
-            Resource::Constants => need > 2 * limit,
-            Resource::Indirections => need > limit + 1,
-            _ => false,
-        })
-    }
-
     /// Tries the remedies for each resource that is short, for as long as it is.
     fn fit(&mut self) {
+        let target = self.job.options.target;
         for &resource in Resource::ALL {
             for remedy in remedies(resource) {
-                let is_short = self.best.needs.misses(self.job.options.target).any(|miss| miss.0 == resource);
                 let mut strategy = self.best.strategy;
-                remedy(&mut strategy);
+                remedy(&mut strategy, &self.outline);
+                let is_short = self.best.needs.misses(target).any(|miss| miss.0 == resource);
                 if is_short && !self.is_hopeless() && strategy != self.best.strategy {
                     self.attempt(strategy);
                 }
             }
         }
+    }
+
+    fn is_hopeless(&self) -> bool {
+        is_hopeless(&self.best.needs, &self.outline, self.job.options)
     }
 
     /// Climbs from the best strategy by small changes, taken from a fixed pseudo-random sequence. A change
@@ -130,37 +125,6 @@ impl Search<'_> {
                 current = (strategy, cost);
             }
         }
-    }
-}
-
-fn remedies(resource: Resource) -> &'static [fn(&mut Strategy)] {
-    match resource {
-        Resource::BranchDepth => &[|it| it.flatten_all = true],
-        Resource::LoopDepth => &[|it| it.unroll = true],
-        Resource::Indirections => &[|it| it.vectorise = false],
-        Resource::Constants => {
-            &[|it| it.frugal_constants = true, |it| (it.frugal_constants, it.vectorise) = (true, false)]
-        }
-        Resource::Temporaries => &[
-            |it| (it.pressure_weight, it.pressure_slack, it.reassociate) = (1024, -8, false),
-            |it| (it.window, it.presubtract_reads) = (2, [1; 2]),
-            |it| it.block_size = 24,
-            |it| it.block_size = 16,
-            |it| it.block_size = 12,
-            |it| it.block_size = 8,
-            |it| (it.window, it.vectorise) = (1, false),
-        ],
-        Resource::AluInstructions | Resource::Instructions => &[
-            |it| (it.window, it.pressure_slack, it.late_lookups) = (MAX_WINDOW, 64, false),
-            |it| (it.all_lane_orders, it.presubtract_reads) = (true, [16; 2]),
-            |it| it.dots_per_scaling = 3,
-            |it| it.dots_per_scaling = 1,
-            |it| it.widen_dots = true,
-            |it| it.reassociate = false,
-            |it| it.order_weight = 8,
-            |it| it.flatten_all = true,
-        ],
-        _ => &[],
     }
 }
 

@@ -26,6 +26,7 @@ pub struct Pool {
     pub is_frugal: bool,
     /// Placements that are taken back unless they are committed.
     tentative: ArrayVec<Cell, 6>,
+    sorted: Vec<Operand>,
 }
 
 impl Pool {
@@ -153,6 +154,16 @@ impl Pool {
         }
         self.skip_filled();
         (slot, channels)
+    }
+
+    /// How many different scalars it holds that no swizzle could supply.
+    pub fn count_distinct(&mut self) -> usize {
+        self.sorted.clear();
+        self.sorted
+            .extend(self.slots.iter().flat_map(|slot| slot.plain().0).filter(|it| it.select().is_none()));
+        self.sorted.sort_unstable();
+        self.sorted.dedup();
+        self.sorted.len()
     }
 
     pub fn export(&self, graph: &Graph, constants: &mut Vec<[ConstantSource; 4]>) {

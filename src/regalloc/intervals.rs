@@ -148,7 +148,7 @@ impl LiveIntervals {
 
     /// The intervals, by register and then by channel.
     pub fn iter(&self) -> impl Iterator<Item = Interval> {
-        let position = |time: Time| time.saturating_sub(1) as usize / 2;
+        let position = |time: Time| (time - 1).max(0) as usize / 2;
         (0..=u16::MAX).zip(&self.spans).flat_map(move |(register, spans)| {
             spans.used().iter().map(move |channel| Interval {
                 register,

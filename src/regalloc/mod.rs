@@ -84,20 +84,44 @@ impl Allocator {
     }
 
     fn choose(&mut self, virtual_register: usize, start: Time) {
-        let mut spans = self.intervals.spans[virtual_register];
-        let (used, end) = (spans.used(), spans.ends.to_array().into_iter().fold(0, Time::max) + 1);
+        let spans = &self.intervals.spans[virtual_register];
+        let used = spans.used();
         let is_lone = used.len() == 1 && used != Mask::W && !self.homes[virtual_register].is_rigid;
-        let lone = used.first().filter(|_| is_lone);
-        if is_lone {
-            spans = Spans { starts: i32x4::splat(start), ends: i32x4::splat(end - 1) };
-        }
+        let (register, taken) = self.best_register(spans, start, is_lone);
+        let last_free =
+            || [Channel::Z, Channel::Y].into_iter().find(|&it| !taken.contains(it)).unwrap_or(Channel::X);
+        self.assign(
+            virtual_register,
+            register,
+            used.first().filter(|_| is_lone).map(|from| (from, last_free())),
+            start,
+        );
+    }
+
+    /// The register that `spans` pack best into, which may be a new one.
+    /// For a lone channel, which can move, also the channels there that it cannot have.
+    fn best_register(&self, spans: &Spans, start: Time, is_lone: bool) -> (usize, Mask) {
+        let (used, end) = (spans.used(), spans.ends.to_array().into_iter().fold(0, Time::max) + 1);
+        let anywhere = Spans { starts: i32x4::splat(start), ends: i32x4::splat(end - 1) };
+        let spans = if is_lone { anywhere } else { *spans };
         let rgb_weight = if used.intersects(Mask::XYZ) { 2 } else { 0 };
+        // In a large program most registers are busy, which one channel can tell, or empty, and so all alike.
+        let probe = used.first().unwrap_or(Channel::X);
+        let (busy_after, mut empty_by) = (if is_lone { Time::MAX } else { spans.of(probe).0 }, Time::MIN);
         let mut best = (u64::MAX, self.registers.len(), Mask::NONE);
-        let first = self.registers.len().saturating_sub(REACH);
-        for (register, bookings) in (first..).zip(&self.registers[first..]) {
-            let taken = bookings.clashes(&spans);
-            if if is_lone { taken.covers(Mask::XYZ) } else { !taken.is_empty() } {
+        for (register, bookings) in
+            self.registers.iter().enumerate().skip(self.registers.len().saturating_sub(REACH))
+        {
+            if bookings.free_from.as_array_ref()[probe] > busy_after || bookings.all_free_from <= empty_by {
                 continue;
+            }
+            let taken = bookings.clashes(&spans);
+            let has_room = if is_lone { !taken.covers(Mask::XYZ) } else { taken.is_empty() };
+            if !has_room {
+                continue;
+            }
+            if bookings.all_free_from <= start {
+                empty_by = start;
             }
             // The cost is the time for which it keeps a whole RGB half, or a whole register, from others.
             let [rgb_free, all_free] =
@@ -108,9 +132,7 @@ impl Allocator {
                 best = (cost, register, taken);
             }
         }
-        let last_free =
-            || [Channel::Z, Channel::Y].into_iter().find(|&it| !best.2.contains(it)).unwrap_or(Channel::X);
-        self.assign(virtual_register, best.1, lone.map(|from| (from, last_free())), start);
+        (best.1, best.2)
     }
 
     fn assign(

@@ -10,6 +10,7 @@ mod fetch;
 mod flow;
 mod pairing;
 mod progress;
+mod ranking;
 mod stages;
 mod tasks;
 
@@ -21,12 +22,12 @@ use self::flow::Linker;
 use self::progress::{Occasion, Progress};
 use self::stages::{Stage, Stages};
 use self::tasks::{TaskGraph, Unit};
-use crate::PairedProgram;
 use crate::graph::{BlockId, Graph, Kind};
 use crate::layout::Layout;
 use crate::paired::{InputPlacement, Pair, PairedInstruction};
 use crate::strategy::Plan;
 use crate::target::Features;
+use crate::{PairedProgram, Resource};
 
 /// The source lines behind one instruction, padded with zeros.
 pub type Lines = [u32; 4];
@@ -70,7 +71,8 @@ impl Scheduler {
     ) -> Option<()> {
         self.tasks.build(graph, layout);
         self.stages.assign(&mut self.tasks, graph, plan);
-        self.progress.reset(&mut self.tasks, &self.stages);
+        let temporaries = plan.target.limit(Resource::Temporaries).map_or(i32::MAX, |limit| limit as i32);
+        self.progress.reset(&mut self.tasks, &self.stages, temporaries);
         self.linker.reset();
         self.lines.clear();
         code.target = plan.target;
@@ -171,7 +173,7 @@ impl Run<'_> {
         let Scheduler { tasks, progress, batch, .. } = &mut *self.state;
         let region = |task: usize| self.graph.flow.block(tasks.nodes[task].block).region;
         batch.clear();
-        let due = progress.ranked[progress.front..].iter().map(|&task| task as usize);
+        let due = progress.ranking.tasks[progress.front..].iter().map(|&task| task as usize);
         let due = due.take_while(|&task| tasks.nodes[task].stage() == stage);
         batch.extend(due.filter(|&task| !tasks.nodes[task].state.is_issued));
         let samples = batch.iter().any(|&task| tasks.nodes[task].samples);
@@ -197,7 +199,7 @@ impl Run<'_> {
             let later = tasks.nodes[task].stage();
             let rank = tasks.nodes[task].state.rank as usize;
             let is_sibling = |rank: usize| {
-                let node = progress.ranked.get(rank).map(|&task| &tasks.nodes[task as usize]);
+                let node = progress.ranking.tasks.get(rank).map(|&task| &tasks.nodes[task as usize]);
                 node.is_some_and(|node| node.unit == Unit::Texture && node.stage() == later)
             };
             let first_rank = rank + 1 - (batch.len() - group.start);

@@ -2,13 +2,14 @@
 
 use alloc::vec::Vec;
 
+use super::ranking::Ranking;
 use super::stages::Stages;
-use super::tasks::{Channels, Node, TaskGraph, Unit};
+use super::tasks::{Channels, Node, TaskGraph, Unit, add, registers};
 
 /// How far one task has got.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct State {
-    /// Its place in [`Progress::ranked`].
+    /// Its place in [`Ranking::tasks`].
     pub rank: u32,
     unissued_sources: u32,
     unissued_readers: u32,
@@ -17,12 +18,6 @@ pub struct State {
     pub lookups: u32,
     /// The number of the latest pair that it reads through a presubtract, or 0.
     pub early: u32,
-}
-
-impl State {
-    pub fn waiting_for(sources: u32) -> Self {
-        Self { unissued_sources: sources, ..Self::default() }
-    }
 }
 
 /// What a task has run in. Blocks of lookups and pairs are each numbered from 1.
@@ -34,11 +29,10 @@ pub struct Occasion {
 
 #[derive(Default)]
 pub struct Progress {
-    /// The tasks by stage, with the texture unit's last in each, and otherwise in the source's order.
-    pub ranked: Vec<u32>,
+    pub ranking: Ranking,
     /// A bit for each rank. The words are as wide on every host, since the scheduler looks ahead by words.
     ready: Vec<u64>,
-    buckets: Vec<u32>,
+
     /// The lowest rank that has not been issued.
     pub front: usize,
     live: Channels,
@@ -47,55 +41,21 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn reset(&mut self, tasks: &mut TaskGraph, stages: &Stages) {
-        let count = tasks.nodes.len();
-        self.rank(tasks, stages);
+    /// The chip has `temporaries` registers.
+    pub fn reset(&mut self, tasks: &mut TaskGraph, stages: &Stages, temporaries: i32) {
+        (self.front, self.live, self.budget) = (0, [0; 2], self.ranking.run(tasks, stages, temporaries));
         self.ready.clear();
-        self.ready.resize(count.div_ceil(64), 0);
-        (self.front, self.live, self.budget) = (0, [0; 2], 0);
-
-        // A dry run, which counts the readers issued instead of those left.
-        let (mut tied, mut total) = ([0; 2], 0);
-        let mut count = |node: &Node, sign: i32| {
-            total += sign * (node.weight[0] + node.weight[1]);
-            tied = add(tied, node.weight, if node.unit == Unit::Either { 0 } else { sign });
-            [tied[0], tied[1], total]
-        };
-        let (nodes, mut peaks) = (&mut tasks.nodes[..], [0; 3]);
-        for (rank, &task) in self.ranked.iter().enumerate() {
-            for edge in &tasks.edges[nodes[task as usize].sources()] {
-                let source = &mut nodes[edge.source()];
-                source.state.unissued_readers += 1;
-                if source.state.unissued_readers == source.reader_count {
-                    count(source, -1);
-                }
-            }
-            let node = &mut nodes[task as usize];
-            let live = count(node, 1);
-            peaks = [0, 1, 2].map(|at| peaks[at].max(live[at]));
-            node.state.rank = rank as u32;
-            if node.state.unissued_sources == 0 {
-                self.ready[rank / 64] |= 1 << (rank % 64);
-            }
-        }
-        self.budget = registers([peaks[0], peaks[1]]).max((peaks[2] + 3) / 4);
-    }
-
-    /// A counting sort: each stage has a bucket for what is received, one for the ALU, and one for lookups.
-    fn rank(&mut self, tasks: &TaskGraph, stages: &Stages) {
-        let bucket = |node: &Node| {
-            let turn = usize::from(node.unit != Unit::None) + usize::from(node.unit == Unit::Texture);
-            3 * (stages.firsts[usize::from(node.block)] + usize::from(node.level)) + turn
-        };
-        self.buckets.clear();
-        self.buckets.resize(3 * stages.firsts.last().unwrap_or(&0), 0);
-        tasks.nodes.iter().for_each(|node| self.buckets[bucket(node)] += 1);
-        self.buckets.iter_mut().fold(0, |start, size| start + core::mem::replace(size, start));
-        self.ranked.resize(tasks.nodes.len(), 0);
-        for (task, node) in tasks.nodes.iter().enumerate() {
-            let next = &mut self.buckets[bucket(node)];
-            self.ranked[*next as usize] = task as u32;
-            *next += 1;
+        self.ready.resize(tasks.nodes.len().div_ceil(64), 0);
+        for (rank, &task) in self.ranking.tasks.iter().enumerate() {
+            let node = &mut tasks.nodes[task as usize];
+            let unissued_sources = node.sources().len() as u32;
+            node.state = State {
+                rank: rank as u32,
+                unissued_sources,
+                unissued_readers: node.reader_count,
+                ..node.state
+            };
+            self.ready[rank / 64] |= u64::from(unissued_sources == 0) << (rank % 64);
         }
     }
 
@@ -103,7 +63,7 @@ impl Progress {
     #[inline]
     pub fn first(&mut self, tasks: &TaskGraph) -> Option<usize> {
         loop {
-            let task = *self.ranked.get(self.front)? as usize;
+            let task = *self.ranking.tasks.get(self.front)? as usize;
             if !tasks.nodes[task].state.is_issued {
                 return Some(task);
             }
@@ -124,7 +84,7 @@ impl Progress {
             }
             let rank = 64 * (next - 1) + rest.trailing_zeros() as usize;
             rest &= rest - 1;
-            Some(self.ranked[rank] as usize)
+            Some(self.ranking.tasks[rank] as usize)
         })
     }
 
@@ -177,13 +137,4 @@ pub fn excess(tasks: &TaskGraph, node: &Node, room: Channels) -> [i32; 2] {
     let growth = freed.fold(node.weight, |growth, source| add(growth, source.weight, -1));
     let moved = if node.unit == Unit::Either { node.weight[1] } else { 0 };
     [over(add(growth, [1, -1], moved)), over(growth)]
-}
-
-#[inline]
-fn add(sum: Channels, term: Channels, times: i32) -> Channels {
-    [sum[0] + times * term[0], sum[1] + times * term[1]]
-}
-
-fn registers([rgb, alpha]: Channels) -> i32 {
-    alpha.max(((rgb + 2) as u32 / 3) as i32)
 }

@@ -24,6 +24,16 @@ pub enum Unit {
 /// A count for the RGB file and one for the alpha file.
 pub type Channels = [i32; 2];
 
+#[inline]
+pub fn add(sum: Channels, term: Channels, times: i32) -> Channels {
+    [sum[0] + times * term[0], sum[1] + times * term[1]]
+}
+
+/// How many registers hold so many channels.
+pub fn registers([rgb, alpha]: Channels) -> i32 {
+    alpha.max(((rgb + 2) as u32 / 3) as i32)
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub op: OpId,
@@ -108,7 +118,7 @@ impl Node {
             },
             not_before: 0,
             height: 1,
-            state: State::waiting_for(sources.end - sources.start),
+            state: State::default(),
             sources,
             last_edge: u32::MAX,
             reader_count: 0,

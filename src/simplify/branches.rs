@@ -63,7 +63,9 @@ impl Walk<'_> {
         }
         let strategy = &self.plan.strategy;
         let is_small = !construct.has_lookup && construct.work <= strategy.flatten_up_to;
-        !construct.has_jump && (is_small || strategy.flatten_all)
+        let is_too_deep =
+            Some(self.state.registers.open_arms) == self.plan.target.limit(Resource::BranchDepth);
+        !construct.has_jump && (is_small || is_too_deep || strategy.flatten_all)
     }
 
     fn arm(&mut self, first: Option<Id>) -> Result<Arm, Error> {

@@ -27,7 +27,7 @@ pub struct Registers {
     values: Vec<Vector>,
     /// Earlier values, kept while an arm is open.
     undo: Vec<(Slot, Vector)>,
-    open_arms: usize,
+    pub open_arms: usize,
     /// A stack of stretches, each sorted by slot.
     pub changes: Vec<(Slot, Vector)>,
 }

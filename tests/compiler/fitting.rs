@@ -85,6 +85,20 @@ fn values_that_are_all_live_at_once_run_out_of_temporaries() {
     assert_eq!(compile(Target::R400, &text).stats.temporaries, 39);
 }
 
+/// The greatest of `count` vectors, which the source computes before it compares any.
+fn computed_ahead(count: usize) -> String {
+    let values = repeat(count, |n| format!("MUL temp[{}], input[{}], const[{}]", n + 1, n % 4, n / 4));
+    through(&(values + &repeat(count, |n| format!("MAX temp[0], temp[0], temp[{}]", n + 1))))
+}
+
+#[test]
+fn the_order_of_the_source_gives_way_only_if_it_needs_too_many_temporaries() {
+    let reordered = compile(Target::R400, &computed_ahead(100));
+    assert_eq!(reordered.stats.instructions, 200);
+    assert!(reordered.stats.temporaries < 24);
+    assert!(compile(Target::R400, &computed_ahead(50)).stats.temporaries > 24);
+}
+
 #[test]
 fn constants_are_counted_by_the_channels_that_are_read() {
     let reading = |count, swizzle: &str| {
@@ -104,8 +118,9 @@ fn nested_branches(depth: usize, innermost: &str) -> String {
 #[test]
 fn branches_too_deep_are_flattened_unless_they_hold_an_unknown_loop() {
     let lookup = "TEX temp[0], temp[0], 2D[0]";
-    assert!(r500(&nested_branches(32, lookup)).stats.flow_control > 32);
-    assert_eq!(r500(&nested_branches(33, lookup)).stats.flow_control, 0);
+    let (deepest, deeper) = (r500(&nested_branches(32, lookup)), r500(&nested_branches(40, lookup)));
+    assert_eq!((deepest.count("IF") - deepest.count("ENDIF"), deepest.count("CMP")), (32, 0));
+    assert_eq!(deeper.stats.flow_control, deepest.stats.flow_control);
     let text = nested_branches(33, "BGNLOOP; FRC temp[0], -temp[0].yzwx; IF temp[0].x; BRK; ENDIF; ENDLOOP");
     assert_eq!(shortage(Target::R500, &text), (Resource::BranchDepth, 33, 32));
 }

@@ -17,6 +17,16 @@ use crate::program::{Channel, Mask, Omod, Swizzle};
 use crate::{Error, Resource, Target};
 
 pub fn encode_pair(pair: &Pair, target: Target) -> Result<[u32; ALU_WORDS], Error> {
+    // A copy for each chip, so that its limits are constants.
+    if target == Target::R300 {
+        encode_pair_for(pair, Target::R300)
+    } else {
+        encode_pair_for(pair, Target::R400)
+    }
+}
+
+#[inline(always)]
+fn encode_pair_for(pair: &Pair, target: Target) -> Result<[u32; ALU_WORDS], Error> {
     check(pair)?;
     if pair.alu_result.is_some() {
         return Err(unsupported(target, "ALU result"));
