@@ -169,7 +169,7 @@ impl Placer<'_> {
         let mut consider = |base: Option<RegisterId>, cells: Option<Order>| {
             let name = u64::from(base.unwrap_or(RegisterId::MAX)) << 32
                 | cells.map_or(0, |cells| u64::from(u32::from_le_bytes(cells.map(|cell| cell as u8))));
-            if best.cost > 0 && !tried.iter().any(|&it| it == name) && tried.try_push(name).is_ok() {
+            if best.cost > 0 && !tried.contains(&name) && tried.try_push(name).is_ok() {
                 self.improve_route(request, base, cells, &mut best);
             }
         };

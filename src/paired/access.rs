@@ -134,12 +134,11 @@ impl PairedInstruction {
     pub fn for_each_read(&self, mut visit: impl FnMut(Address, Mask)) {
         match self {
             Self::Alu(pair) => {
-                let read = pair.slots_read();
-                for slot in 0..3 {
-                    if read[slot].intersects(Mask::XYZ) {
-                        visit(pair.rgb.sources[slot], read[slot] & Mask::XYZ);
+                for (slot, &read) in pair.slots_read()[..3].iter().enumerate() {
+                    if read.intersects(Mask::XYZ) {
+                        visit(pair.rgb.sources[slot], read & Mask::XYZ);
                     }
-                    if read[slot].intersects(Mask::W) {
+                    if read.intersects(Mask::W) {
                         visit(pair.alpha.sources[slot], Mask::W);
                     }
                 }
