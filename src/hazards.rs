@@ -97,7 +97,9 @@ impl Hazards {
                     }
                 }
                 PairedInstruction::Flow(flow) if pending.any => {
-                    self.jumps.push((flow.target.into(), pending))
+                    // Accounts differ on whether a loop that is skipped runs its `ENDLOOP`, so that wait does not count.
+                    self.jumps
+                        .push((usize::from(flow.target) + usize::from(flow.op == FlowOp::Loop), pending))
                 }
                 _ => {}
             }

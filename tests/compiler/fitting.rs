@@ -38,6 +38,17 @@ fn instructions_fit_up_to_the_limit() {
 }
 
 #[test]
+fn dot_products_take_their_addends_only_if_the_program_is_too_long_otherwise() {
+    let rounds = |count| {
+        through(&repeat(count, |_| {
+            "DP3 temp[1].x, temp[0].xxxx, input[0]; ADD temp[0].x, temp[1], input[2].w".into()
+        }))
+    };
+    assert_eq!(r300(&rounds(20)).count("DP4"), 0);
+    assert_eq!(r300(&rounds(33)).count("DP4"), 33);
+}
+
+#[test]
 fn a_program_far_too_long_is_refused_with_its_need() {
     assert_eq!(shortage(Target::R500, &alu_instructions(7000)), (Resource::Instructions, 7000, 512));
 }
@@ -108,6 +119,21 @@ fn constants_are_counted_by_the_channels_that_are_read() {
     assert_eq!(shortage(Target::R400, &reading(33, "")), (Resource::Constants, 33, 32));
     assert_eq!(compile(Target::R400, &reading(128, ".x")).stats.constants, 32);
     assert_eq!(shortage(Target::R500, &reading(257, "")), (Resource::Constants, 257, 256));
+}
+
+#[test]
+fn constants_that_fit_only_if_none_is_stored_twice_fit() {
+    let step =
+        |mask, n: usize| format!("MAD temp[0].{mask}, const[{}], const[{}], temp[0]", 2 * n + 1, 2 * n + 2);
+    let sum = repeat(14, |n| step(if n < 7 { "xz" } else { "xyzw" }, n));
+    let text = format!(
+        "MOV temp[0], input[0]; {sum}
+        MAD temp[1], const[29], const[30], input[2]
+        ADD temp[2].yzw, const[0].-x-yzw, input[1].wwww
+        MAD output[1].yzw, input[0], temp[2], input[2]
+        MAD output[0], input[0], temp[1], temp[0]"
+    );
+    assert!(r300(&text).stats.constants <= 32);
 }
 
 fn nested_branches(depth: usize, innermost: &str) -> String {

@@ -49,3 +49,15 @@ fn the_last_lookup_of_a_block_acquires_and_the_first_reader_and_the_end_wait() {
     assert_eq!(waits(&code), [true, false, true]);
     assert!(!r300(&text).has("SEM_"));
 }
+
+#[test]
+fn a_wait_inside_a_loop_does_not_serve_a_reader_after_it() {
+    let body = "ADD temp[1], input[1], temp[9].xxxx; KIL temp[1]";
+    let code = r500(&format!(
+        "TEX temp[0], input[0], 2D[0]; {}MUL output[0], temp[0], input[2]; FRC output[1], temp[9].xxxx",
+        three_rounds(body)
+    ));
+    let reader = code.shader.decode().unwrap().instructions().iter().nth(code.position("color[0]")).copied();
+    assert!(code.position("color[0]") > code.position("ENDLOOP"));
+    assert!(matches!(reader, Some(PairedInstruction::Alu(pair)) if pair.waits));
+}

@@ -55,6 +55,10 @@ impl Writer<'_> {
     fn operation(&mut self, opcode: Opcode) {
         let operand = if opcode.shape() == Shape::Scalar { Self::scalar } else { Self::operand };
         let mut sources: Vec<_> = (0..opcode.source_count()).map(|_| operand(self)).collect();
+        if self.is_plain && matches!(opcode, Opcode::Sin | Opcode::Cos | Opcode::Scs | Opcode::Pow) {
+            let terms = [sources[0], self.number(0.01)];
+            sources[0] = self.step(Opcode::Add, &terms).splat(Channel::X);
+        }
         match opcode {
             Opcode::Lg2 | Opcode::Pow => sources[0] = sources[0].absolute(),
             Opcode::Sin | Opcode::Cos => sources[0] = self.step(Opcode::Frc, &sources),
@@ -164,7 +168,9 @@ impl Writer<'_> {
     }
 
     fn lookup(&mut self) {
-        let coordinate = if self.dice.one_in(3) { self.input().into() } else { self.shallow_operand() };
+        let may_be_flattened = self.target != Target::R500 && self.branches + self.loops > 0;
+        let is_direct = self.dice.one_in(3) || self.is_plain && may_be_flattened;
+        let coordinate = if is_direct { self.input().into() } else { self.shallow_operand() };
         let opcodes =
             [Opcode::Tex, Opcode::Tex, Opcode::Tex, Opcode::Txp, Opcode::Txb, Opcode::Txl, Opcode::Txd];
         let opcode = self.dice.pick(&opcodes[..if self.target == Target::R500 { 7 } else { 5 }]);
