@@ -162,14 +162,15 @@ impl Walk<'_> {
             return self.transcendental(kind, turns);
         }
         let mut phase = Vector::splat(turns);
-        if kind == Kind::Cos || !self.graph.is_saturated(turns) {
-            let unwrapped = self.graph.args_of(turns, Kind::Frc).filter(|_| turns.is_plain());
-            let shift = self.splat(if kind == Kind::Cos { 0.25 } else { 0.0 });
-            phase = self.add(Mask::X, unwrapped.map_or(phase, |[x, ..]| Vector::splat(x)), shift);
+        if !self.graph.is_saturated(turns) {
             phase = self.unary(Kind::Frc, Mask::X, phase);
         }
         let (two, four, refinement) = (self.splat(2.0), self.splat(4.0), self.splat(0.225));
-        let centred = self.mad(Mask::X, -phase, two, Vector::ONE);
+        // In half turns from a zero of the wave.
+        let mut centred = self.mad(Mask::X, -phase, two, Vector::ONE);
+        if kind == Kind::Cos {
+            centred = self.add(Mask::X, centred.abs(), Vector::splat(-Operand::HALF));
+        }
         let arch = self.mad(Mask::X, -centred, centred.abs(), centred);
         let parabola = self.mul(Mask::X, arch, four);
         let error = self.mad(Mask::X, parabola, parabola.abs(), -parabola);

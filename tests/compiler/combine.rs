@@ -178,7 +178,7 @@ fn a_kill_reads_a_result_directly_only_if_that_cannot_be_minus_zero() {
 
 #[test]
 fn a_lane_that_is_only_copied_is_defined_even_if_its_neighbours_test_is_not() {
-    let text = "LG2 temp[0].x, input[0].x; CMP temp[1].x, temp[0].xxxx, input[1], input[2]
-        MOV temp[1].y, input[1]; MAX output[0].xy, temp[1], input[3]";
+    let text = "LG2 temp[0].x, input[0].x; CMP temp[1].x, temp[0].xxxx, input[1], input[1].yyyy
+        MOV temp[1].y, input[1].xxxx; MAX output[0].xy, temp[1], input[3]";
     assert_eq!(after(Pass::Combine, Target::R500, text), "LG2 CMP MAX");
 }

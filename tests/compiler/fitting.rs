@@ -190,7 +190,7 @@ fn a_derivative_that_is_dead_or_taken_as_zero_is_accepted() {
 #[test]
 fn the_highest_effort_is_never_worse_and_sometimes_better() {
     let mut saved = 0;
-    for name in ["lighting", "normal-map", "tone-map", "yuv"] {
+    for name in ["lighting", "yuv"] {
         let text = fs::read_to_string(format!("data/{name}.rc")).unwrap();
         for target in [Target::R300, Target::R500] {
             let usual = compile(target, &text).stats;

@@ -52,11 +52,11 @@ fn the_last_lookup_of_a_block_acquires_and_the_first_reader_and_the_end_wait() {
 
 #[test]
 fn a_wait_inside_a_loop_does_not_serve_a_reader_after_it() {
-    let body = "ADD temp[1], input[1], temp[9].xxxx; KIL temp[1]";
-    let code = r500(&format!(
-        "TEX temp[0], input[0], 2D[0]; {}MUL output[0], temp[0], input[2]; FRC output[1], temp[9].xxxx",
-        three_rounds(body)
-    ));
+    let code = r500(
+        "TEX temp[0], input[0], 2D[0]; MOV temp[1], input[1]
+        BGNLOOP; KIL temp[1]; ADD temp[1], temp[1], none.H; SGE temp[2], temp[1], none.1; IF temp[2].x; BRK; ENDIF; ENDLOOP
+        MUL output[0], temp[0], temp[1]; FRC output[1], temp[1]",
+    );
     let reader = code.shader.decode().unwrap().instructions().iter().nth(code.position("color[0]")).copied();
     assert!(code.position("color[0]") > code.position("ENDLOOP"));
     assert!(matches!(reader, Some(PairedInstruction::Alu(pair)) if pair.waits));

@@ -1,6 +1,8 @@
 //! Programs that were once compiled wrongly, most of them found by the generator and then shrunk.
 
-use r300c::Target;
+use pretty_assertions::assert_eq;
+use r300c::sim::{Environment, Simulator};
+use r300c::{Compiler, Options, Target};
 
 use crate::support::*;
 
@@ -49,4 +51,15 @@ fn a_presubtract_fits_after_a_later_reader_unfolds_its_neighbour() {
 #[test]
 fn equal_presubtracts_of_different_ops_can_be_unfolded_apart() {
     compiles_right_on_every_chip(include_str!("regressions/equal-presubtracts.rc"));
+}
+
+#[test]
+fn the_cosine_of_the_fraction_of_a_huge_number_is_one() {
+    let program = parse("FRC temp[0], input[0]; COS output[0], temp[0].x");
+    for target in [Target::R300, Target::R400] {
+        let shader = Compiler::new().compile(&program, &Options::new(target)).unwrap();
+        let environment = Environment::new().input(0, [1_048_576.0; 4]);
+        let pixel = Simulator::microcode(&shader).unwrap().run(&environment).unwrap();
+        assert_eq!(pixel.color(0), Some([1.0; 4]));
+    }
 }
