@@ -32,8 +32,9 @@ impl Generator {
     /// Leaves out what other tools may not take: inline literals, the ALU result, precise instructions, and
     /// reads of channels that nothing wrote.
     ///
-    /// It also leaves out two things that other models of the chips are too exact about: a sine, cosine or
-    /// power of a round number, and on R300 and R400 the level of a computed lookup in a branch or a loop.
+    /// It also leaves out two things that other models of the chips are too exact about: a sine, cosine,
+    /// logarithm or power of a round number, and on R300 and R400 the level of a computed lookup in a branch or
+    /// a loop.
     #[must_use]
     pub fn plain(self, is_plain: bool) -> Self {
         Self { is_plain, ..self }

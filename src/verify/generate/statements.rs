@@ -55,7 +55,9 @@ impl Writer<'_> {
     fn operation(&mut self, opcode: Opcode) {
         let operand = if opcode.shape() == Shape::Scalar { Self::scalar } else { Self::operand };
         let mut sources: Vec<_> = (0..opcode.source_count()).map(|_| operand(self)).collect();
-        if self.is_plain && matches!(opcode, Opcode::Sin | Opcode::Cos | Opcode::Scs | Opcode::Pow) {
+        if self.is_plain
+            && matches!(opcode, Opcode::Sin | Opcode::Cos | Opcode::Scs | Opcode::Pow | Opcode::Lg2)
+        {
             let terms = [sources[0], self.number(0.01)];
             sources[0] = self.step(Opcode::Add, &terms).splat(Channel::X);
         }
