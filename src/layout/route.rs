@@ -99,11 +99,10 @@ impl Placer<'_> {
             }
             if wanted.are_constants(lanes) {
                 wanted = self.bind_constants(&wanted, lanes);
-                if wanted.has_one_modifier(lanes) {
+                if wanted.has_one_modifier(lanes) || self.locator().can_read(&wanted, lanes) {
                     return wanted;
                 }
-            }
-            if self.unfold_all(&wanted, lanes) && self.locator().can_read(&wanted, lanes) {
+            } else if self.unfold_all(&wanted, lanes) && self.locator().can_read(&wanted, lanes) {
                 return wanted;
             }
         }

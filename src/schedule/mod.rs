@@ -61,7 +61,7 @@ struct Run<'a> {
 }
 
 impl Scheduler {
-    /// Fills `code`. Fails only if layout has left a task that no instruction can hold.
+    /// Fills `code`. Fails only if layout has left a task out of order, or one that no instruction can hold.
     pub fn run(
         &mut self,
         graph: &Graph,
@@ -69,7 +69,7 @@ impl Scheduler {
         plan: &Plan,
         code: &mut PairedProgram,
     ) -> Option<()> {
-        self.tasks.build(graph, layout);
+        self.tasks.build(graph, layout)?;
         self.stages.assign(&mut self.tasks, graph, plan);
         let temporaries = plan.target.limit(Resource::Temporaries).map_or(i32::MAX, |limit| limit as i32);
         self.progress.reset(&mut self.tasks, &self.stages, temporaries);

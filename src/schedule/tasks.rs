@@ -155,7 +155,9 @@ pub struct TaskGraph {
 }
 
 impl TaskGraph {
-    pub fn build(&mut self, graph: &Graph, layout: &Layout) {
+    /// Fails if layout has put a task before one that it reads.
+    pub fn build(&mut self, graph: &Graph, layout: &Layout) -> Option<()> {
+        let mut is_ordered = true;
         self.nodes.clear();
         self.edges.clear();
         let places = &layout.places;
@@ -165,24 +167,27 @@ impl TaskGraph {
                 // An argument's lanes mostly come from one task.
                 let mut previous = NO_TASK;
                 op.for_each_operand(task.lanes, |operand| match places.fold(operand.value()) {
-                    Some(fold) => fold.sources.into_iter().for_each(|it| self.link(places[it].task, true)),
+                    Some(fold) => {
+                        fold.sources.into_iter().for_each(|it| is_ordered &= self.link(places[it].task, true))
+                    }
                     None => {
                         let source = places[operand.value()].task;
                         if core::mem::replace(&mut previous, source) != source {
-                            self.link(source, false);
+                            is_ordered &= self.link(source, false);
                         }
                     }
                 });
             }
             self.nodes.push(Node::new(task, op, places, start..self.edges.len() as u32));
         }
+        is_ordered.then_some(())
     }
 
-    /// Makes the next task depend on `source`.
+    /// Makes the next task depend on `source`, and says whether that comes before it.
     #[inline]
-    fn link(&mut self, source: u32, is_early: bool) {
+    fn link(&mut self, source: u32, is_early: bool) -> bool {
         let reader = self.nodes.len() as u16;
-        let Some(node) = self.nodes.get_mut(source as usize) else { return };
+        let Some(node) = self.nodes.get_mut(source as usize) else { return source == NO_TASK };
         match self.edges.get_mut(node.last_edge as usize) {
             Some(edge) if edge.reader == reader => edge.is_early |= is_early,
             _ => {
@@ -191,6 +196,7 @@ impl TaskGraph {
                 self.edges.push(Edge { source: source as u16, reader, previous, is_early });
             }
         }
+        true
     }
 }
 

@@ -63,3 +63,9 @@ fn the_cosine_of_the_fraction_of_a_huge_number_is_one() {
         assert_eq!(pixel.color(0), Some([1.0; 4]));
     }
 }
+
+#[test]
+fn negative_numbers_beside_a_zero_need_no_copy() {
+    let code = r500("const[0] = { 0 0.125 0.25 0 }; ADD output[0].xyz, input[0], -const[0]");
+    assert_eq!(code.stats.instructions, 1);
+}
