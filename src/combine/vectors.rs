@@ -19,6 +19,10 @@ impl Rewriter<'_> {
         if positions.len() < 2 || op.sink == Sink::Kill || op.kind == Kind::Kill {
             return;
         }
+        // The copies for a loop's next round overwrite what the body reads, so no work may move in among them.
+        if matches!(op.sink, Sink::Join(join) if self.graph[join].block <= op.block) {
+            return;
+        }
         // A fourth lane goes to the alpha unit, which can read anything.
         let is_color = op.kind == Kind::Mov && op.sink != Sink::Free;
         let lanes = if positions.len() == 4 || is_color { positions & Mask::XYZ } else { positions };

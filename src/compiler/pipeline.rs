@@ -1,7 +1,5 @@
 //! One attempt at a program: the passes in order, under one strategy.
 
-use alloc::format;
-
 use super::needs::Needs;
 use super::remedies::Outline;
 use super::{Options, Pass, Snapshot};
@@ -85,10 +83,7 @@ impl Pipeline {
             .into());
         }
         if self.scheduler.run(&self.graph, &mut self.layout, plan, &mut self.code).is_none() {
-            return Err(Error::invalid(
-                Span::default(),
-                format!("internal error: unschedulable under {strategy:?}"),
-            ));
+            return Err(Error::invalid(Span::default(), "internal error: the program cannot be scheduled"));
         }
         // This is the order in which Mesa numbers inputs.
         self.code.inputs.sort_unstable_by_key(|it| (program.input(it.input), it.input));

@@ -81,9 +81,6 @@ impl Raiser<'_> {
         let mut positions = op.positions_for(op.lanes);
         match opcode {
             Opcode::Add => args[1] = args[2],
-            // A lane that only copies borrows its neighbour's test, and a source program is undefined if that is NaN.
-            Opcode::Cmp => args[0] = args[0].with(args[1].agreement(&args[2]), &Vector::ZERO),
-            Opcode::Cnd => args[2] = args[2].with(args[0].agreement(&args[1]), &Vector::ZERO),
             Opcode::Dp4 => {
                 let term = |arg: Vector, at| if op.positions.contains(at) { arg[at] } else { Operand::ZERO };
                 (args, positions) =

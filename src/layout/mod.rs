@@ -25,7 +25,7 @@ pub use self::pool::Pool;
 pub use self::port::{ALPHA, Port, RGB};
 pub use self::reader::{Locator, Reader};
 use self::route::Purpose;
-pub use self::sources::Sources;
+pub use self::sources::{Sources, Storing};
 use crate::graph::{Graph, Kind, Op, OpId, Operand, Sink, Vector};
 use crate::program::{Channel, Mask};
 use crate::strategy::Plan;

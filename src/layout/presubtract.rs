@@ -4,7 +4,7 @@
 //! reader then turns out not to have room.
 
 use super::place::Fold;
-use super::{Order, Place, Placer, Reader, Role, Sources, Task};
+use super::{Order, Place, Placer, Reader, Role, Sources, Storing, Task};
 use crate::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::paired::Argument;
 use crate::program::{Channel, Mask, Presubtract};
@@ -256,8 +256,6 @@ impl Placer<'_> {
         {
             return false;
         }
-        let fits = Sources::default().assign(readers, &mut [Argument::default(); 6], self.pool, at, true);
-        self.pool.roll_back();
-        fits
+        Sources::default().assign(readers, &mut [Argument::default(); 6], self.pool, at, Storing::Later)
     }
 }

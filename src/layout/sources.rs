@@ -14,6 +14,17 @@ pub struct Sources {
     pub presubtract: [Option<Presubtract>; 2],
 }
 
+/// How freely a constant that has no address yet may be stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storing {
+    /// Not a second time, if the pool is frugal.
+    Sparingly,
+    /// However it takes, for a task that has the instruction to itself.
+    Freely,
+    /// Not yet. It counts as an address of its own, since a vacancy beside another may be gone by then.
+    Later,
+}
+
 /// The cost of a slot whose address another argument has.
 const TAKEN: u8 = 4;
 
@@ -36,15 +47,14 @@ impl Default for Sources {
 
 impl Sources {
     /// Finds addresses for `readers`, if they fit, and fills in their `arguments`. New constants are stored tentatively.
-    ///
-    /// With `is_alone`, a constant is stored a second time if need be even in a frugal pool.
+
     pub fn assign(
         &mut self,
         readers: &[Reader],
         arguments: &mut [Argument],
         pool: &mut Pool,
         at: &Locator<'_>,
-        is_alone: bool,
+        storing: Storing,
     ) -> bool {
         *self = Self::default();
         pool.roll_back();
@@ -67,7 +77,7 @@ impl Sources {
             let slot = match reader.presubtract {
                 Some(kind) => self.place_presubtract(reader, kind),
                 None if reader.constant_lanes.is_empty() => self.place_stored(reader),
-                None => self.place_constant(reader, argument, pool, at, is_alone),
+                None => self.place_constant(reader, argument, pool, at, storing),
             };
             let Some(slot) = slot else { return false };
             argument.slot = slot;
@@ -96,9 +106,9 @@ impl Sources {
         argument: &mut Argument,
         pool: &mut Pool,
         at: &Locator<'_>,
-        is_alone: bool,
+        storing: Storing,
     ) -> Option<Slot> {
-        let offer = self.best_offer(reader, pool, at, is_alone)?;
+        let offer = self.best_offer(reader, pool, at, storing)?;
         let mut channel = if offer.half == ALPHA { Channel::W } else { Channel::X };
         if let Some((cell, is_new)) = offer.cell {
             if is_new {
@@ -149,17 +159,21 @@ impl Sources {
         cost(RGB) + cost(ALPHA)
     }
 
-    fn best_offer(&self, reader: &Reader, pool: &Pool, at: &Locator<'_>, is_alone: bool) -> Option<Offer> {
+    fn best_offer(&self, reader: &Reader, pool: &Pool, at: &Locator<'_>, storing: Storing) -> Option<Offer> {
         const NEW_ADDRESS: u8 = 4;
         const SECOND_COPY: u8 = 12;
-        let literal = at.literal(reader.constant).map(Port::literal);
+        let is_free = storing == Storing::Freely || !pool.is_frugal;
+        let own_port = at.literal(reader.constant).map(Port::literal);
+        let is_inline = own_port.is_some();
+        let own_port =
+            own_port.or((storing == Storing::Later).then(|| Port::floating(reader.constant.value())));
         // The negative of a number serves as well, unless other lanes share the modifier.
         let stands_alone = reader.swizzle == Swizzle::UNUSED && reader.constant.is_number();
         let wanted = [reader.constant, reader.constant.negated_if(stands_alone)];
-        let stored = if literal.is_some() { [None; 2] } else { pool.find(wanted) };
-        let storing = match stored {
+        let stored = if own_port.is_some() { [None; 2] } else { pool.find(wanted) };
+        let store_cost = match stored {
             [None, None] => Some(0),
-            _ => (is_alone || !pool.is_frugal).then_some(SECOND_COPY),
+            _ => is_free.then_some(SECOND_COPY),
         };
         let bases = match reader.uses_half(RGB) || reader.uses_half(ALPHA) {
             true => [0, 1, 2].map(|slot| self.cost(reader, slot)),
@@ -173,8 +187,8 @@ impl Sources {
                     continue;
                 }
                 let held = self.ports[half][slot];
-                let store = |cell| storing.map(|cost| (cost, Some((cell, true))));
-                let way = match (held, literal) {
+                let store = |cell| store_cost.map(|cost| (cost, Some((cell, true))));
+                let way = match (held, own_port) {
                     (Port::NONE, _) if has_offered_free_slot && !reader.uses_half(1 - half) => None,
                     (Port::NONE, Some(_)) => Some((NEW_ADDRESS, None)),
                     (Port::NONE, None) => match stored[half] {
@@ -183,15 +197,17 @@ impl Sources {
                             let cell = pool.vacancy(half);
                             let is_later = cell.0 > pool.vacancy(1 - half).0;
                             let penalty = if pool.is_frugal { SECOND_COPY } else { 1 };
-                            let is_allowed = !is_later || !pool.is_frugal || is_alone;
+
                             store(cell)
-                                .filter(|_| is_allowed)
+                                .filter(|_| !is_later || is_free)
                                 .map(|(cost, cell)| (cost + NEW_ADDRESS + penalty * u8::from(is_later), cell))
                         }
                     },
-                    (_, Some(literal)) => (held == literal).then_some((0, None)),
-                    (_, None) => held.slot().and_then(|number| match pool.find_in(number, half, wanted) {
+                    (_, Some(port)) if held == port => Some((0, None)),
+                    (_, Some(_)) if is_inline => None,
+                    _ => held.slot().and_then(|number| match pool.find_in(number, half, wanted) {
                         Some(cell) => Some((0, Some((cell, false)))),
+                        None if own_port.is_some() => None,
                         None => store(pool.find_in(number, half, [Operand::UNDEFINED; 2])?),
                     }),
                 };
@@ -200,7 +216,7 @@ impl Sources {
                 let cost = cost + NEW_ADDRESS * base;
                 if best.is_none_or(|best| cost < best.cost) {
                     let port =
-                        cell.map_or(literal.unwrap_or(held), |((number, _), _)| Port::constant(number));
+                        cell.map_or(own_port.unwrap_or(held), |((number, _), _)| Port::constant(number));
                     best = Some(Offer { cost, half, slot, port, cell });
                     if cost == 0 {
                         return best;

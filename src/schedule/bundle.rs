@@ -5,7 +5,8 @@ use arrayvec::ArrayVec;
 use super::tasks::{Node, Unit};
 use crate::graph::{Kind, Op, Operand, Sink, Value, Vector};
 use crate::layout::{
-    ALPHA, Locator, Order, Places, Pool, RGB, Reader, RegisterId, Role, Sources, arrange, destinations,
+    ALPHA, Locator, Order, Places, Pool, RGB, Reader, RegisterId, Role, Sources, Storing, arrange,
+    destinations,
 };
 use crate::paired::{AluOp, Argument, Pair, Slot};
 use crate::program::{Channel, Mask, Omod};
@@ -108,7 +109,7 @@ impl Bundle {
         }
         // Layout has seen to it that a task fits by itself, so the first one's sources can wait.
         self.is_stale = true;
-        if !is_first && !self.assign_sources(context, false) {
+        if !is_first && !self.assign_sources(context, Storing::Sparingly) {
             self.units[half] = None;
             return false;
         }
@@ -184,7 +185,7 @@ impl Bundle {
             let fits = self.readers[RGB].iter_mut().zip(form).all(|(reader, &pick)| {
                 reader.add_each(channels, &picks[pick], at) && reader.is_native(at.features)
             });
-            if fits && self.assign_sources(context, false) {
+            if fits && self.assign_sources(context, Storing::Sparingly) {
                 return true;
             }
             self.readers[RGB] = own;
@@ -194,7 +195,7 @@ impl Bundle {
     }
 
     #[inline]
-    fn assign_sources(&mut self, context: &mut Context<'_>, is_alone: bool) -> bool {
+    fn assign_sources(&mut self, context: &mut Context<'_>, storing: Storing) -> bool {
         let busy = usize::from(self.is_idle(RGB))..2 - usize::from(self.is_idle(ALPHA));
         let (readers, arguments) =
             (self.readers[busy.clone()].as_flattened(), self.arguments[busy].as_flattened_mut());
@@ -203,7 +204,7 @@ impl Bundle {
             bundle.units[half]
                 .is_some_and(|it| it.op.is_derivative() && bundle.arguments[half][0].slot != Slot::Src0)
         };
-        self.is_stale = !self.sources.assign(readers, arguments, context.pool, context.at, is_alone)
+        self.is_stale = !self.sources.assign(readers, arguments, context.pool, context.at, storing)
             || is_misplaced(self, RGB)
             || is_misplaced(self, ALPHA);
         !self.is_stale
@@ -211,7 +212,8 @@ impl Bundle {
 
     /// Settles the constants that the instruction reads.
     pub fn commit(&mut self, context: &mut Context<'_>, is_alone: bool) -> bool {
-        let fits = !self.is_stale || self.assign_sources(context, is_alone);
+        let storing = if is_alone { Storing::Freely } else { Storing::Sparingly };
+        let fits = !self.is_stale || self.assign_sources(context, storing);
         context.pool.commit();
         fits
     }

@@ -84,7 +84,7 @@ impl<'a> Reference<'a> {
     pub fn check(&self, candidate: Candidate) -> Result<Evidence, Failure> {
         match candidate {
             Candidate::Plain(mut interpreter) => {
-                interpreter.rounds_writes = false;
+                interpreter.is_intermediate = true;
                 let mut run = source::Run::new(&interpreter);
                 self.check_with(interpreter.results(), |trial, _| run.quad(trial, |_, _, _| {}).cloned())
             }

@@ -69,3 +69,29 @@ fn negative_numbers_beside_a_zero_need_no_copy() {
     let code = r500("const[0] = { 0 0.125 0.25 0 }; ADD output[0].xyz, input[0], -const[0]");
     assert_eq!(code.stats.instructions, 1);
 }
+
+#[test]
+fn a_task_does_not_count_on_a_vacancy_that_another_constant_can_take() {
+    let options = Options::new(Target::R500).proven_only(true);
+    compile_with(&options, include_str!("regressions/vacancy-taken.rc"));
+}
+
+#[test]
+fn no_work_moves_in_among_the_copies_for_the_next_round() {
+    for proven_only in [false, true] {
+        let options = Options::new(Target::R500).proven_only(proven_only);
+        compile_with(&options, include_str!("regressions/vector-among-copies.rc"));
+    }
+}
+
+#[test]
+fn a_flattened_test_of_nan_that_no_pixel_makes_is_no_fault_of_a_pass() {
+    r300(
+        "LG2 temp[0].x, input[0].x; MOV temp[1], input[2]
+        BGNLOOP
+          SGE temp[2], input[0], none.0000; IF temp[2].x; IF temp[0].x; BRK; ENDIF; ENDIF
+          FRC temp[1], temp[1]; BRK
+        ENDLOOP
+        MOV output[0], temp[1]",
+    );
+}

@@ -21,8 +21,9 @@ pub(crate) struct Interpreter {
     outputs: Vec<(usize, OutputBinding)>,
     /// How far from the truth a sine may be.
     pub sine_error: f64,
-    /// Whether a register holds only a single.
-    pub rounds_writes: bool,
+    /// Whether it runs what a pass has left. Registers then hold doubles, and a select on NaN takes an arm, as
+    /// on the chips: flattening makes such selects in arms that no pixel takes.
+    pub is_intermediate: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +81,7 @@ impl Interpreter {
             Register::Output(index) => Some((number, program.output(*index)?)),
             _ => None,
         });
-        Ok(Self { outputs: outputs.collect(), code, registers, sine_error: 0.0, rounds_writes: true })
+        Ok(Self { outputs: outputs.collect(), code, registers, sine_error: 0.0, is_intermediate: false })
     }
 
     pub fn results(&self) -> Results {

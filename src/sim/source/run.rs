@@ -162,7 +162,7 @@ impl<'a, N: Number> Run<'a, N> {
             if instruction.saturate {
                 *lanes = each(|p| lanes[p].saturate());
             }
-            if self.program.rounds_writes {
+            if !self.program.is_intermediate {
                 *lanes = each(|p| lanes[p].stored());
             }
             if instruction.destination.mask.contains(channel) {
@@ -188,7 +188,11 @@ impl<'a, N: Number> Run<'a, N> {
                 let mut result = [[N::UNDEFINED; 4]; 4];
                 for channel in wanted {
                     let read = |operand| self.read(operation, operand, channel);
-                    let operands = [read(0), read(1), read(2)];
+                    let mut operands = [read(0), read(1), read(2)];
+                    if self.program.is_intermediate && matches!(opcode, Opcode::Cmp | Opcode::Cnd) {
+                        let test = &mut operands[if opcode == Opcode::Cmp { 0 } else { 2 }];
+                        *test = test.map(|it| if it.compare(it).is_some() { it } else { -N::ONE });
+                    }
                     result[channel] = arithmetic::per_channel(opcode, &operands, self.active == WHOLE_QUAD);
                 }
                 result
