@@ -13,8 +13,10 @@ struct Open {
     at: Id,
     position: u16,
     opener: Exit,
-    /// For a loop, where its escapes start in [`Linker::escapes`].
+    /// Where the escapes inside it start in [`Linker::escapes`].
     escapes: usize,
+    /// For a loop: whether a part of a round can find every pixel parked, though no arm is open.
+    may_idle: bool,
 }
 
 #[derive(Default)]
@@ -48,8 +50,20 @@ impl Linker {
         match exit {
             Exit::Next => {}
             Exit::If | Exit::Loop => {
-                let at = push(if exit == Exit::If { Flow::if_then(0) } else { Flow::begin_loop() });
-                self.open.push(Open { at, position: here, opener: exit, escapes: self.escapes.len() });
+                // A loop that no pixel enters would jump to its `ENDLOOP`, which would then end the loop round it.
+                let may_idle = exit == Exit::Loop && self.may_be_idle();
+                let at = push(if exit == Exit::If {
+                    Flow::if_then(0)
+                } else {
+                    Flow { jump_any: may_idle, ..Flow::begin_loop() }
+                });
+                self.open.push(Open {
+                    at,
+                    position: here,
+                    opener: exit,
+                    escapes: self.escapes.len(),
+                    may_idle,
+                });
                 let loops = self.open.iter().filter(|open| open.opener == Exit::Loop).count();
                 self.loop_depth = self.loop_depth.max(loops);
                 self.branch_depth = self.branch_depth.max(self.open.len() - loops);
@@ -75,11 +89,23 @@ impl Linker {
                 let condition = if exit == Exit::BreakIf { Flow::IF_TRUE } else { Flow::ALWAYS };
                 let branches = self.open.iter().rev().take_while(|open| open.opener != Exit::Loop).count();
                 self.escapes.push(push(Flow::escape(op, condition, branches as u8)));
+                if let Some(innermost) = self.open.iter_mut().rev().nth(branches) {
+                    innermost.may_idle |= exit == Exit::Continue;
+                }
             }
         }
         if !matches!(exit, Exit::EndIf | Exit::Next) {
             self.closed.clear();
         }
+    }
+
+    /// Whether no pixel may be active here. An escape that all active pixels take does not jump while another
+    /// waits in an arm or after a `CONT`, whereas an arm that none takes is skipped.
+    fn may_be_idle(&self) -> bool {
+        self.open.last().is_some_and(|open| match open.opener {
+            Exit::Loop => open.may_idle,
+            _ => self.escapes.len() > open.escapes,
+        })
     }
 
     fn end_if(&mut self, code: &mut Code, merges_ends: bool) {

@@ -1,6 +1,7 @@
 //! Programs that were once compiled wrongly, most of them found by the generator and then shrunk.
 
 use pretty_assertions::assert_eq;
+use r300c::paired::{FlowOp, PairedInstruction};
 use r300c::sim::{Environment, Simulator};
 use r300c::{Compiler, Options, Target};
 
@@ -94,4 +95,17 @@ fn a_flattened_test_of_nan_that_no_pixel_makes_is_no_fault_of_a_pass() {
         ENDLOOP
         MOV output[0], temp[1]",
     );
+}
+
+#[test]
+fn a_loop_that_no_pixel_enters_leaves_the_outer_one_open() {
+    let loops_that_never_jump = |text: &str| {
+        let code = r500(text).shader.decode().unwrap();
+        let never_jumps =
+            |it: &&_| matches!(it, PairedInstruction::Flow(flow) if flow.op == FlowOp::Loop && flow.jump_any);
+        code.instructions().iter().filter(never_jumps).count()
+    };
+    let text = include_str!("regressions/loop-with-no-pixel.rc");
+    assert_eq!(loops_that_never_jump(text), 1);
+    assert_eq!(loops_that_never_jump(&text.replace("CONT", "KILP")), 0);
 }
