@@ -15,7 +15,7 @@ struct Open {
     opener: Exit,
     /// Where the escapes inside it start in [`Linker::escapes`].
     escapes: usize,
-    /// For a loop: whether a part of a round can find every pixel parked, though no arm is open.
+    /// Whether it may be reached with no active pixel, or is a loop in which a `CONT` has been passed.
     may_idle: bool,
 }
 
@@ -51,7 +51,7 @@ impl Linker {
             Exit::Next => {}
             Exit::If | Exit::Loop => {
                 // A loop that no pixel enters would jump to its `ENDLOOP`, which would then end the loop round it.
-                let may_idle = exit == Exit::Loop && self.may_be_idle();
+                let may_idle = self.may_be_idle();
                 let at = push(if exit == Exit::If {
                     Flow::if_then(0)
                 } else {
@@ -100,11 +100,11 @@ impl Linker {
     }
 
     /// Whether no pixel may be active here. An escape that all active pixels take does not jump while another
-    /// waits in an arm or after a `CONT`, whereas an arm that none takes is skipped.
+    /// waits in an arm or after a `CONT`, and an `IF` with no active pixel leads to its second arm.
     fn may_be_idle(&self) -> bool {
         self.open.last().is_some_and(|open| match open.opener {
             Exit::Loop => open.may_idle,
-            _ => self.escapes.len() > open.escapes,
+            opener => self.escapes.len() > open.escapes || opener == Exit::Else && open.may_idle,
         })
     }
 

@@ -108,4 +108,7 @@ fn a_loop_that_no_pixel_enters_leaves_the_outer_one_open() {
     let text = include_str!("regressions/loop-with-no-pixel.rc");
     assert_eq!(loops_that_never_jump(text), 1);
     assert_eq!(loops_that_never_jump(&text.replace("CONT", "KILP")), 0);
+    let inner = "    BGNLOOP\n      FRC temp[0], -temp[0].yzwx\n      BRK\n    ENDLOOP";
+    let in_both_arms = text.replace(inner, &format!("IF temp[2].z; {inner}; ELSE; {inner}; {inner}; ENDIF"));
+    assert_eq!(loops_that_never_jump(&in_both_arms), 2);
 }

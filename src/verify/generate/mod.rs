@@ -84,6 +84,8 @@ struct Writer<'a> {
     loops: usize,
     /// Whether the innermost loop still ends if a round is cut short.
     may_continue: bool,
+    /// Whether most statements are branches, loops and jumps.
+    is_tangled: bool,
 }
 
 /// Immediates are numbered from here, above the draw-time constants.
@@ -110,6 +112,7 @@ impl<'a> Writer<'a> {
             branches: 0,
             loops: 0,
             may_continue: false,
+            is_tangled: generator.target == Target::R500 && dice.one_in(8),
             dice,
         }
     }
@@ -123,7 +126,7 @@ impl<'a> Writer<'a> {
         if self.dice.one_in(8) {
             self.approach_a_limit();
         }
-        let most = self.dice.pick(&[8, 20, 40, 64, 80]);
+        let most = if self.is_tangled { 200 } else { self.dice.pick(&[8, 20, 40, 64, 80]) };
         self.budget += self.dice.between(3, most) as isize;
         while self.budget > 0 {
             self.statement();

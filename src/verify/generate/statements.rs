@@ -18,7 +18,8 @@ const COMPARISONS: [Opcode; 6] =
 
 impl Writer<'_> {
     pub(super) fn statement(&mut self) {
-        match self.dice.below(48) {
+        let is_flow = self.is_tangled && !self.dice.one_in(3);
+        match if is_flow { self.dice.pick(&[41, 41, 45, 47, 47]) } else { self.dice.below(48) } {
             0..=16 => {
                 let opcode = self.dice.pick(&COMMON);
                 self.operation(opcode);
