@@ -98,6 +98,8 @@ pub struct Places {
 impl Places {
     pub fn reset(&mut self, ops: usize) {
         self.values.clear();
+        // Copies and stored constants add ops, and growing by doubling would need three times the room.
+        self.values.reserve_exact(ops + ops / 2);
         self.values.resize(ops, Default::default());
         self.folds.clear();
         self.registers.clear();

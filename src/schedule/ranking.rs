@@ -60,6 +60,7 @@ impl Ranking {
         let Self { sequence, groups, stack, .. } = self;
         let sources = |task: usize| graph.edges[graph.nodes[task].sources()].iter().map(|edge| edge.source());
         groups.clear();
+        groups.reserve_exact(graph.nodes.len());
         for (task, node) in graph.nodes.iter().enumerate() {
             let first =
                 if task > 0 && graph.nodes[task - 1].op == node.op { groups[task - 1].first } else { task };

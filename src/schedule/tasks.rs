@@ -159,6 +159,7 @@ impl TaskGraph {
     pub fn build(&mut self, graph: &Graph, layout: &Layout) -> Option<()> {
         let mut is_ordered = true;
         self.nodes.clear();
+        self.nodes.reserve_exact(layout.tasks.len());
         self.edges.clear();
         let places = &layout.places;
         for &task in &layout.tasks {
