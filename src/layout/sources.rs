@@ -46,8 +46,9 @@ impl Default for Sources {
 }
 
 impl Sources {
-    /// Finds addresses for `readers`, if they fit, and fills in their `arguments`. New constants are stored tentatively.
-
+    /// Finds addresses for `readers`, if they fit, and fills in their `arguments`.
+    ///
+    /// New constants are stored tentatively.
     pub fn assign(
         &mut self,
         readers: &[Reader],
