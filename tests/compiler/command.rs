@@ -3,7 +3,7 @@
 use assert_cmd::cargo::cargo_bin_cmd;
 use pretty_assertions::assert_eq;
 
-use crate::fitting::dependent_lookups;
+use crate::fitting::{alu_instructions, dependent_lookups};
 
 /// The exit status, the output and the errors, with `input` as the program `-`.
 fn run(arguments: &str, input: String) -> (i32, String, String) {
@@ -44,4 +44,13 @@ fn a_batch_only_says_how_to_get_the_explanation() {
 fn another_refusal_is_not_explained() {
     let (status, _, errors) = run("compile -t r300 -", "DDX output[0], input[0]".into());
     assert_eq!((status, errors.contains("note:") || errors.contains("critical path")), (1, false));
+}
+
+#[test]
+fn a_very_long_program_gets_the_summary_without_the_listing() {
+    for (length, is_listed) in [(1000, true), (1001, false)] {
+        let (_, _, errors) = run("compile -t r300 -", alu_instructions(length));
+        assert!(errors.contains(&format!("units: {length} instructions")), "{errors}");
+        assert_eq!(errors.contains("source lines"), is_listed);
+    }
 }

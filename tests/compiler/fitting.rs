@@ -21,7 +21,7 @@ fn through(body: &str) -> String {
 }
 
 /// Exactly `count` instructions, whose results stay finite and exact.
-fn alu_instructions(count: usize) -> String {
+pub fn alu_instructions(count: usize) -> String {
     through(&"CMP temp[0], temp[0], input[0], -temp[0].yzxw\n".repeat(count))
 }
 

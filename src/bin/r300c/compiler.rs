@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use r300c::{Compiler, Effort, ErrorKind, Options, Pass, Shader, Target};
+use r300c::{Compiler, Effort, ErrorKind, Explanation, Options, Pass, Shader, Target};
 
 use crate::diagnostic::{Refusal, label};
 use crate::source::{Source, SourceArgs};
@@ -115,14 +115,22 @@ impl CompilerArgs {
             };
             if shader.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Limit { .. })) {
                 advice = match explains_refusal {
-                    true => {
-                        compiler.explain(&source.program, options).map_or(String::new(), |it| it.to_string())
-                    }
+                    true => compiler.explain(&source.program, options).map_or(String::new(), advice_from),
                     false => "note: compile this file by itself to see what takes the room\n".into(),
                 };
             }
             Ok(Compiled { shader: shader.map_err(|error| source.refusal(&error))?, source })
         });
         outcome.inspect_err(|refusal| messages.extend([refusal.rendered(), &advice]))
+    }
+}
+
+/// A listing of thousands of instructions would only bury the error.
+fn advice_from(explanation: Explanation) -> String {
+    const LONGEST_LISTING: usize = 1000;
+    if explanation.stats().instructions > LONGEST_LISTING {
+        explanation.summary().to_string()
+    } else {
+        explanation.to_string()
     }
 }
