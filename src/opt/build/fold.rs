@@ -184,6 +184,7 @@ impl Walk<'_> {
         match kind {
             Kind::Mad if a == Operand::ZERO || b == Operand::ZERO => Some(c),
             Kind::Mad if b.unsigned() == Operand::ONE && c == Operand::ZERO => Some(a.modified_like(b)),
+            Kind::Mad if a.unsigned() == Operand::ONE && c == Operand::ZERO => Some(b.modified_like(a)),
             Kind::Mad if b == Operand::ONE && a == -c && !self.precise => Some(Operand::ZERO),
             Kind::Mad => self.exact(kind, [a, b, c]),
             Kind::Cmp if b == c => Some(b),

@@ -44,7 +44,10 @@ impl Walk<'_> {
             return results;
         }
         // A spare lane costs nothing unless it takes the alpha unit, while a vector in two registers may cost a copy.
-        op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
+        // But it would make a select gather arms that lie apart.
+        if !known.is_empty() && (kind != Kind::Cmp || args[1].source(lanes).is_some()) {
+            op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
+        }
         op.lanes |= op.spare;
         self.has_spares |= !op.spare.is_empty();
         for lane in op.spare {
