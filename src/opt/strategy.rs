@@ -62,6 +62,8 @@ pub struct Strategy {
 
     /// The most readers of a vector sum, and of a scalar one, that becomes a presubtract.
     pub presubtract_readers: [u32; 2],
+    /// Tie a scalar that either unit could compute to an RGB channel, if a sum can then be a presubtract.
+    pub tie_for_presubtracts: bool,
     /// Store no constant twice if that can be avoided.
     pub frugal_constants: bool,
 
@@ -91,6 +93,7 @@ pub enum Choice {
     Reassociate,
     Vectorise,
     Presubtract,
+    Tie,
     KeepLanes,
     Order,
     Split,
@@ -155,6 +158,7 @@ impl Strategy {
                 costs::MAX_VECTOR_PRESUBTRACT_READERS,
                 costs::MAX_SCALAR_PRESUBTRACT_READERS,
             ],
+            tie_for_presubtracts: false,
             frugal_constants: false,
             late_lookups: has_semaphore,
             block_size: None,

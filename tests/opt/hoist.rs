@@ -87,3 +87,33 @@ fn a_reciprocal_is_not_spread_over_a_sum() {
         assert_eq!(pixel.color(0), Some([0.0, 0.0, 1.0, 1.0]));
     }
 }
+
+#[test]
+fn a_clamped_exponential_takes_its_factor_into_the_exponent() {
+    let fog = |last| {
+        format!(
+            "MUL temp[0].x, input[0].x, const[0].x; EX2 temp[0].x, -temp[0].x; {last} output[0].w, temp[0].x, const[0].y"
+        )
+    };
+    assert_eq!([lengths(&fog("MUL_SAT")), lengths(&fog("MUL"))], [[3, 2], [3, 3]]);
+    for &target in Target::ALL {
+        for (factor, expected) in [(2.0, 0.5), (0.0, 0.0), (-2.0, 0.0)] {
+            let pixel = pixel_with(&hoisting(target), &fog("MUL_SAT"), &[[1.0; 4]], [2.0, factor, 0.0, 0.0]);
+            assert_eq!(pixel.color(0).map(|color| color[3]), Some(expected));
+        }
+    }
+}
+
+#[test]
+fn a_select_on_a_uniform_chooses_between_coefficients() {
+    let select = |test| {
+        format!("MAD temp[0], input[0], const[0].y, const[0].z; CMP output[0], {test}, temp[0], input[0]")
+    };
+    assert_eq!(lengths(&select("const[0].x")), [2, 1]);
+    assert_eq!(lengths(&select("input[1]")), [2, 2]);
+    for (test, expected) in [(-1.0, 7.0), (1.0, 2.0)] {
+        let pixel =
+            pixel_with(&hoisting(Target::R300), &select("const[0].x"), &[[2.0; 4]], [test, 3.0, 1.0, 0.0]);
+        assert_eq!(pixel.color(0), Some([expected; 4]));
+    }
+}

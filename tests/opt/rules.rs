@@ -220,3 +220,54 @@ fn a_regrouped_half_becomes_an_omod_unless_the_scalar_is_shared() {
     };
     assert_eq!(["input[1].w", "temp[0].w"].map(|alpha| packed(alpha).contains("MUL")), [false, true]);
 }
+
+#[test]
+fn a_doubling_is_left_to_the_presubtract() {
+    let power = |exponent| {
+        r500(&format!("const[1] = {{ {exponent} 0 0 0 }}; POW output[0].w, input[0].x, const[1].x"))
+            .stats
+            .instructions
+    };
+    assert_eq!([16, -16, 32].map(power), [2, 2, 3]);
+    let text = "const[1] = { -16 0 0 0 }; POW output[0], input[0].x, const[1].x";
+    assert_eq!(color(Target::R300, text, &[[0.5; 4]]), [65536.0; 4]);
+}
+
+#[test]
+fn numbers_fold_into_a_select_between_numbers() {
+    let map = "MAD temp[0].x, temp[0].x, const[1].x, const[1].y; MAX output[0], temp[0].x, input[1]";
+    assert_eq!(combined(&format!("{TWO_TESTS}; {map}")), "CMP MAX");
+    assert_eq!(combined(&format!("CMP temp[0].x, input[0].x, input[0].y, none.0; {map}")), "CMP MAD MAX");
+}
+
+#[test]
+fn a_mask_of_two_conditions_becomes_two_selects() {
+    let masked = |connective| {
+        combined(&format!(
+            "{TWO_TESTS}; {connective} temp[0].z, temp[0].x, temp[0].y; MUL output[0], temp[0].z, input[1]"
+        ))
+    };
+    assert_eq!(["MUL", "ADD"].map(masked), ["CMP CMP", "CMP CMP ADD MUL"]);
+}
+
+#[test]
+fn a_select_moves_onto_a_scalar_factor_unless_zero_could_meet_infinity() {
+    let ops = |target, vector| {
+        let text = format!(
+            "{vector}; MAD temp[0].xyz, temp[0], input[1].x, input[2]; CMP output[0].xyz, input[1].y, temp[0], input[2]"
+        );
+        after(Pass::Combine, target, &text)
+    };
+    let (bounded, unbounded) = ("FRC temp[0], input[0]", "MAX temp[0], input[0], input[3]");
+    assert_eq!(ops(Target::R300, bounded), "FRC CMP MAD");
+    assert_eq!(ops(Target::R300, unbounded), "MAX MAD CMP");
+    assert_eq!(ops(Target::R500, unbounded), "MAX CMP MAD");
+}
+
+#[test]
+fn a_blend_from_a_product_computes_it_once() {
+    let length = |factor| {
+        r500(&format!("MAD temp[0].xyz, -input[0], input[1], input[2]; MUL temp[0].xyz, temp[0], input[3]; MAD output[0].xyz, input[0], {factor}, temp[0]")).stats.instructions
+    };
+    assert_eq!(["input[1]", "input[2]"].map(length), [2, 3]);
+}

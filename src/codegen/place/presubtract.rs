@@ -218,8 +218,15 @@ impl Context<'_> {
             _ => {}
         }
         // A tie is worth it only if the value's own unit can write there.
-        let suits =
-            |kind: &Kind| kind.is_fetch() || prefers_rgb(kind) == (channels[first] != Some(Channel::W));
+        let ties = |kind: &Kind| {
+            let subject =
+                sources[0][first].value().index() ^ sources[sources.len() - 1][first].value().index() << 8;
+            kind.is_lanewise()
+                && self.plan.decide_by(Choice::Tie, subject, self.plan.strategy.tie_for_presubtracts)
+        };
+        let suits = |kind: &Kind| {
+            kind.is_fetch() || ties(kind) || prefers_rgb(kind) == (channels[first] != Some(Channel::W))
+        };
         let are_distinct =
             lanes.iter().filter_map(|lane| channels[lane]).collect::<Mask>().len() == lanes.len();
         (unplaced.iter().all(suits) && are_distinct).then_some(channels)

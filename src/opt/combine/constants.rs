@@ -239,3 +239,24 @@ pub fn scale_by_omod(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let omod = Omod::from_factor(magnitude * source.omod.factor()).filter(|_| !source.saturate)?;
     Some(Op { omod, saturate: op.saturate, ..source })
 }
+
+/// `x * 2` as `x + x`, which a presubtract can do. With an output modifier before it, that reaches `f(x) * 16`.
+pub fn double_by_sum(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let factor =
+        op.args[1].broadcast(op.lanes).filter(|_| op.sink == Sink::Free && !op.has_output_modifier())?;
+    let mut x = if factor.is_negated() { -op.args[0] } else { op.args[0] };
+    match rewriter.graph.number(factor.unsigned())? {
+        2.0 => {}
+        16.0 => {
+            let source =
+                rewriter.owned(op, &x.plain(), op.lanes).filter(|source| !source.has_output_modifier())?;
+            (x.has_one_modifier(op.lanes)).then_some(())?;
+            let like = x[op.lanes.first()?];
+            x = Vector(
+                rewriter.emit(Op { omod: Omod::Mul8, ..source }).0.map(|scaled| scaled.modified_like(like)),
+            );
+        }
+        _ => return None,
+    }
+    Some(Op { args: [x, Vector::ONE, x], ..*op })
+}

@@ -20,12 +20,16 @@ mod vectors;
 
 use alloc::vec::Vec;
 
+use arrayvec::ArrayVec;
+
 use self::rewriter::{Notes, Rewriter};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
 /// Each rewrite swallows an op or moves a factor outwards, so few apply in a row.
 const MAX_REWRITES: usize = 6;
+/// For how many generations the ops that rules add are improved in turn.
+const MAX_DEPTH: u32 = 2;
 
 /// The pass's buffers.
 #[derive(Default)]
@@ -38,22 +42,24 @@ impl Combiner {
     pub fn run(&mut self, graph: &mut Graph, plan: &Plan) {
         core::mem::swap(&mut self.order, &mut graph.order);
         graph.order.clear();
-        let has_selects = self.take_notes(graph);
+        self.take_notes(graph);
         let mut rewriter =
             Rewriter { graph, plan, notes: &mut self.notes, id: OpId::FIXED, has_forwards: false };
         for &id in &self.order {
-            rewriter.improve(id);
+            rewriter.improve(id, MAX_DEPTH);
         }
-        if has_selects && plan.strategy.fuse {
-            rewriter.select_instead_of_masking();
+        if plan.strategy.fuse {
+            core::mem::swap(&mut self.order, &mut rewriter.graph.order);
+            rewriter.graph.order.clear();
+            for &id in &self.order {
+                rewriter.finish(id);
+            }
         }
     }
 
-    /// Says whether the graph has any select.
-    fn take_notes(&mut self, graph: &Graph) -> bool {
+    fn take_notes(&mut self, graph: &Graph) {
         self.notes.clear();
         self.notes.resize(graph.op_count(), Notes::default());
-        let mut has_selects = false;
         for &id in &self.order {
             let op = &graph[id];
             match (op.kind, op.sink) {
@@ -62,7 +68,6 @@ impl Combiner {
                     self.notes[id.index()].is_cosine = ranges::is_cosine(graph, op);
                 }
                 (Kind::Cmp, _) | (_, Sink::Condition(_)) => {
-                    has_selects = true;
                     op.lanes
                         .iter()
                         .for_each(|lane| self.notes[op.args[0][lane].op().index()].is_tested = true);
@@ -70,14 +75,12 @@ impl Combiner {
                 _ => {}
             }
         }
-        has_selects
     }
 }
 
 impl Rewriter<'_> {
     /// Rewrites `id` for as long as a rule applies, then gives it its place in the order.
-    #[inline]
-    fn improve(&mut self, id: OpId) {
+    fn improve(&mut self, id: OpId, depth: u32) {
         if self.graph[id].lanes.is_empty() {
             return;
         }
@@ -109,7 +112,9 @@ impl Rewriter<'_> {
             let (op, first_added) = (*op, self.graph.order.len());
             let Some(new) = rules.iter().find_map(|rule| rule(self, &op)) else { break };
             self.replace(id, new);
-            self.scale_added_products(first_added);
+            if depth > 0 && first_added < self.graph.order.len() {
+                self.improve_added(first_added, depth - 1);
+            }
             if new.kind == Kind::Mov && !new.has_output_modifier() {
                 self.forward(new.lanes);
                 break;
@@ -118,17 +123,34 @@ impl Rewriter<'_> {
         self.graph.order.push(id);
     }
 
-    /// A rule may add a product with a power of two, whose other factor is free to take it only now.
-    fn scale_added_products(&mut self, first_added: usize) {
-        for at in first_added..self.graph.order.len() {
-            let id = self.graph.order[at];
-            let op = self.graph[id];
-            if op.is_product()
-                && let Some(scaled) = constants::scale_by_omod(self, &op)
-            {
-                self.replace(id, scaled);
+    /// Improves the ops that a rule has just added. Their operands are theirs alone only now that the old op is gone.
+    fn improve_added(&mut self, first: usize, depth: u32) {
+        let (id, is_tested) = (self.id, self.notes_on(self.id).is_tested);
+        self.notes.resize(self.graph.op_count(), Notes { is_tested, ..Notes::default() });
+        let added: ArrayVec<OpId, 64> = self.graph.order.drain(first..).collect();
+        added.iter().for_each(|&added| self.improve(added, depth));
+        self.id = id;
+        if self.has_forwards {
+            self.read_forwarded_operands();
+        }
+    }
+
+    /// Applies a rule that had to wait until no reader could swallow `id`.
+    #[inline]
+    fn finish(&mut self, id: OpId) {
+        let op = &self.graph[id];
+        if op.lanes.is_empty() {
+            return;
+        }
+        let rules = rules::last_for_op(op);
+        if !rules.is_empty() {
+            self.id = id;
+            let op = *op;
+            if let Some(new) = rules.iter().find_map(|rule| rule(self, &op)) {
+                self.replace(id, new);
             }
         }
+        self.graph.order.push(id);
     }
 
     /// Whether any argument comes from an op that a rule could swallow. Most ops go no further than this.

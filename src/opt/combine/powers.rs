@@ -1,5 +1,6 @@
 //! Roots, reciprocals and powers, which only the alpha unit can take.
 
+use super::constants::Rounding;
 use super::rewriter::Rewriter;
 use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::program::Channel::X;
@@ -79,5 +80,26 @@ pub fn multiply_out(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         kind: Kind::Mad,
         args: [power, if has_odd_factor { base } else { power }, Vector::ZERO],
         ..*op
+    })
+}
+
+/// `sat(ex2(x * j) * m)` as `sat(ex2(x * j + lg2(max(m, 0))))`, which is how fog is computed.
+pub fn scale_exponential(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let lane = op.lanes.first().filter(|_| op.saturate && op.lanes.len() == 1 && rewriter.may_hoist())?;
+    let side = (0..2).find(|&side| op.args[1 - side][lane].is_constant())?;
+    let power = rewriter.owned(op, &op.args[side], op.lanes)?;
+    (power.kind == Kind::Ex2 && !power.has_output_modifier() && !power.is_precise()).then_some(())?;
+    let [x, j, k] = rewriter.owned_mad(&power, 0).filter(|mad| mad.args[2][X].is_constant())?.args;
+    let positive =
+        rewriter.graph.derive(Kind::Max, [op.args[1 - side][lane], Operand::ZERO, Operand::UNDEFINED]);
+    let shift =
+        Vector::splat(rewriter.graph.derive(Kind::Lg2, [positive, Operand::UNDEFINED, Operand::UNDEFINED]));
+    let addend = rewriter.fold_mad(Mask::X, [&shift, &Vector::ONE, &k], Rounding::Forbidden)?;
+    let exponent = rewriter.emit_mad(op, Mask::X, [x, j, addend]);
+    Some(Op {
+        args: [exponent, Vector::UNDEFINED, Vector::UNDEFINED],
+        omod: op.omod,
+        saturate: true,
+        ..power
     })
 }

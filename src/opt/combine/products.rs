@@ -79,9 +79,13 @@ impl Groups {
 
 /// `((v * s) * w) * t` as `(v * w) * (s * t)`, with the constants among the factors folded into one.
 pub fn regroup(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    regroup_to_depth(rewriter, op, 2)
+}
+
+fn regroup_to_depth(rewriter: &mut Rewriter<'_>, op: &Op, depth: u32) -> Option<Op> {
     let (lanes, mut factors) = (op.lanes, Factors::new());
     let before: u32 =
-        op.args[..2].iter().map(|factor| collect_factors(rewriter, op, factor, &mut factors, 2)).sum();
+        op.args[..2].iter().map(|factor| collect_factors(rewriter, op, factor, &mut factors, depth)).sum();
     if before == 0 {
         return None;
     }
@@ -107,8 +111,11 @@ pub fn regroup(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     }
     let is_allowed = groups.len() >= 2
         && groups.cost() <= before
-        && (rewriter.plan.strategy.reassociate || !groups.is_mixed())
-        && groups.stay_in_range(rewriter, lanes);
+        && (rewriter.plan.strategy.reassociate || !groups.is_mixed());
+    if is_allowed && !groups.stay_in_range(rewriter, lanes) {
+        // The source's own products are in range, so fewer of them are taken apart.
+        return (depth > 1).then(|| regroup_to_depth(rewriter, op, depth - 1)).flatten();
+    }
     if !is_allowed || !rewriter.plan.decide(Choice::Reassociate, rewriter.id, groups.cost() < before) {
         return None;
     }

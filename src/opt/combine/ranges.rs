@@ -2,7 +2,7 @@
 
 use super::rewriter::Rewriter;
 use crate::ir::graph::{Graph, Kind, Op, Operand, Vector};
-use crate::ir::program::Mask;
+use crate::ir::program::{Channel, Mask};
 
 /// Numbers within this factor of 1 cannot take a product far towards the ends of float24's range.
 const MODERATE: f32 = 256.0;
@@ -58,6 +58,41 @@ impl Rewriter<'_> {
         })
     }
 
+    /// Whether 0 times `lanes` of `factor` is sure to be 0.
+    pub fn vanishes_times_zero(&self, factor: &Vector, lanes: Mask) -> bool {
+        self.plan.features.zero_times_anything
+            || factor.all(lanes, |operand| self.is_finite_value(operand, 3))
+    }
+
+    /// Whether `operand` is bounded, but for one constant factor in each term.
+    fn is_finite_value(&self, operand: Operand, depth: u32) -> bool {
+        if operand.is_constant() {
+            return self.graph.stays_finite(operand, 3);
+        }
+        let holds = |operand| depth > 0 && self.is_finite_value(operand, depth - 1);
+        let is_term = |a, b| self.is_bounded(a, 3) && holds(b);
+        self.is_bounded(operand, 3)
+            || self
+                .graph
+                .args_of(operand, Kind::Mad)
+                .is_some_and(|[a, b, c]| holds(c) && (is_term(a, b) || is_term(b, a)))
+    }
+
+    /// Whether `operand` is a power of something that lies between 0 and 1, to a positive number.
+    fn is_power_of_fraction(&self, operand: Operand) -> bool {
+        let graph = &*self.graph;
+        let exponent = graph[operand.op()].args[0][Channel::X];
+        let logarithm = match graph.args_of(exponent, Kind::Mad) {
+            Some([logarithm, factor, Operand::ZERO]) if graph.number(factor) > Some(0.0) => logarithm,
+            _ => exponent,
+        };
+        let source = &graph[logarithm.op()];
+        exponent.is_plain()
+            && logarithm.is_plain()
+            && source.kind == Kind::Lg2
+            && graph.is_saturated(source.args[0][Channel::X])
+    }
+
     /// Whether `operand` is provably not much more than 1 in magnitude, or is a texel.
     fn is_bounded(&self, operand: Operand, depth: u32) -> bool {
         let op = &self.graph[operand.op()];
@@ -67,6 +102,7 @@ impl Rewriter<'_> {
             Kind::Number(_) => is_moderate_number(self.graph, operand),
             Kind::Lookup(..) | Kind::Frc | Kind::Sin | Kind::Cos => true,
             _ if op.saturate || self.notes_on(operand.op()).is_cosine => true,
+            Kind::Ex2 => self.is_power_of_fraction(operand),
             Kind::Cmp => holds(b) && holds(c),
             Kind::Min | Kind::Max | Kind::Cnd => holds(b) && holds(a),
             Kind::Mad => holds(c) && holds(b) && holds(a),

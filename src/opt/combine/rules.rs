@@ -6,7 +6,7 @@
 
 use super::rewriter::Rewriter;
 use super::{constants, powers, products, ranges, selects, sums};
-use crate::ir::graph::{Kind, Op};
+use crate::ir::graph::{Kind, Op, Sink};
 
 type Rule = fn(&mut Rewriter<'_>, &Op) -> Option<Op>;
 
@@ -17,12 +17,18 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
         // Scaling by a power of two and choosing change no bit, so they are all that a precise op allows.
         Kind::Mad if op.is_precise() && op.is_product() => &[constants::scale_by_omod],
         Kind::Mad if op.is_precise() && op.is_sum() => &[sums::fuse_exact_product],
-        Kind::Cmp => &[selects::test_conditions_directly, selects::merge_nested],
+        Kind::Cmp => &[
+            selects::test_conditions_directly,
+            selects::select_factor,
+            selects::select_coefficients,
+            selects::merge_nested,
+        ],
         _ if op.is_precise() => &[],
         Kind::Mad if op.is_product() => &[
             constants::merge_affine,
             constants::scale_dot,
             constants::scale_by_omod,
+            selects::fold_into_select,
             products::normalise_biased,
             products::regroup,
             products::unscale_sum,
@@ -30,13 +36,19 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
             sums::scale_chain,
             powers::square_of_root,
         ],
-        Kind::Mad if op.is_sum() => {
-            &[sums::fuse_product, constants::merge_addends, sums::extend_dot, sums::fuse_root]
-        }
+        Kind::Mad if op.is_sum() => &[
+            sums::fuse_product,
+            constants::merge_addends,
+            selects::fold_into_select,
+            sums::extend_dot,
+            sums::fuse_root,
+        ],
         Kind::Mad => &[
             selects::blend_by_condition,
             constants::fold_product,
             constants::merge_affine,
+            selects::fold_into_select,
+            sums::share_product,
             sums::share_factor,
             products::regroup,
             sums::scale_chain,
@@ -46,6 +58,18 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
         Kind::Rcp => &[powers::cancel_inverse, powers::divide_by_scaled_root],
         Kind::Lg2 => &[powers::cancel_inverse],
         Kind::Ex2 => &[powers::multiply_out],
+        _ => &[],
+    }
+}
+
+/// The rules for an op that no reader has swallowed. What they give could not be swallowed as easily.
+#[inline]
+pub fn last_for_op(op: &Op) -> &'static [Rule] {
+    match op.kind {
+        Kind::Mad if op.is_precise() || op.sink == Sink::Kill => &[],
+        Kind::Mad if op.is_product() => {
+            &[selects::select_instead_of_masking, constants::double_by_sum, powers::scale_exponential]
+        }
         _ => &[],
     }
 }

@@ -1,7 +1,8 @@
 //! Selects: conditions are tested as they are, and never turned into 0 or 1 to be tested or multiplied by.
 
+use super::constants::Rounding;
 use super::rewriter::Rewriter;
-use crate::ir::graph::{Guard, Kind, Op, Operand, Sink, Vector};
+use crate::ir::graph::{Guard, Kind, Op, Operand, Vector};
 use crate::ir::program::{Mask, Omod};
 
 /// How many connectives deep a condition is taken apart.
@@ -101,22 +102,6 @@ impl Rewriter<'_> {
         Guard { test: self.emit(select).0[0], ..second }
     }
 
-    /// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`. This comes last, since a product that a sum absorbs is free.
-    pub fn select_instead_of_masking(&mut self) {
-        for at in 0..self.graph.order.len() {
-            let id = self.graph.order[at];
-            let op = &self.graph[id];
-            if op.is_product()
-                && !op.lanes.is_empty()
-                && !op.is_precise()
-                && op.sink != Sink::Kill
-                && let Some(select) = (0..2).find_map(|side| self.masked(op, side))
-            {
-                self.replace(id, select);
-            }
-        }
-    }
-
     fn masked(&self, op: &Op, side: usize) -> Option<Op> {
         let mut args = [Vector::UNDEFINED; 3];
         for lane in op.lanes {
@@ -195,4 +180,74 @@ pub fn blend_by_condition(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
             .map(|from| (span.args[2 - from], op.args[2]))
     })?;
     Some(Op { kind: Kind::Cmp, args: [-weight, to, from], ..*op })
+}
+
+/// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`, and likewise for a mask that is made of several comparisons.
+pub fn select_instead_of_masking(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    (0..2).find_map(|side| {
+        rewriter.masked(op, side).or_else(|| {
+            let (mask, reads) = (op.args[side].broadcast(op.lanes)?, op.lanes.len() as u32);
+            let is_mask = !mask.is_constant() && rewriter.graph.is_boolean(mask.unsigned());
+            (is_mask && rewriter.is_condition(op, mask.unsigned(), reads, DEPTH)).then(|| {
+                let kept = if mask.is_negated() { -op.args[1 - side] } else { op.args[1 - side] };
+                select(op, rewriter.emit_guard(op, mask.unsigned(), reads), kept, Vector::ZERO)
+            })
+        })
+    })
+}
+
+/// `(d < 0 ? j : k) * m + c` as a select between two other constants.
+pub fn fold_into_select(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let lanes = op.lanes;
+    let side = (0..2).find(|&side| rewriter.can_fold(&op.args[1 - side], lanes))?;
+    let source = &rewriter.graph[op.args[side][lanes.first()?].op()];
+    (source.kind == Kind::Cmp && !source.has_output_modifier() && rewriter.can_fold(&op.args[2], lanes))
+        .then_some(())?;
+    let [test, below, other] = rewriter.owned(op, &op.args[side], lanes)?.args;
+    let [below, other] = [below, other]
+        .map(|arm| rewriter.fold_mad(lanes, [&arm, &op.args[1 - side], &op.args[2]], Rounding::Forbidden));
+    Some(Op { kind: Kind::Cmp, args: [test, below?, other?], ..*op })
+}
+
+/// `d < 0 ? v * s + c : c` as `v * (d < 0 ? s : 0) + c`, where the new select is a scalar or a constant.
+pub fn select_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let (lanes, test) = (op.lanes, op.args[0]);
+    let is_hoisted = |arg: &Vector| rewriter.may_hoist() && arg.are_constants(lanes);
+    let is_scalar = |arg: &Vector| lanes.len() > 1 && arg.broadcast(lanes).is_some();
+    (!op.is_precise() && (is_hoisted(&test) || is_scalar(&test))).then_some(())?;
+    let (arm, [vector, factor, addend]) = [1, 2].into_iter().find_map(|arm| {
+        let [a, b, c] = rewriter.owned_mad(op, arm)?.args;
+        let kept = op.args[3 - arm];
+        let mut forms =
+            [[a, b, c], [b, a, c], [c, b, a]].into_iter().take(2 + usize::from(b.is(Operand::ONE, lanes)));
+        let form = forms.find(|[vector, factor, addend]| {
+            addend.equals(&kept, lanes)
+                && ((is_hoisted(&test) && is_hoisted(factor)) || (is_scalar(&test) && is_scalar(factor)))
+                && rewriter.vanishes_times_zero(vector, lanes)
+        })?;
+        Some((arm, form))
+    })?;
+    let mut args = [test, Vector::ZERO, Vector::ZERO];
+    args[arm] = factor;
+    let factor = rewriter.emit(op.beside(Kind::Cmp, lanes, &args));
+    Some(Op { kind: Kind::Mad, args: [vector, factor, addend], ..*op })
+}
+
+/// `d < 0 ? x * j + k : x * m + c` as one `MAD`, where the CPU can test `d`.
+pub fn select_coefficients(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let (lanes, test) = (op.lanes, op.args[0]);
+    (rewriter.may_hoist() && !op.is_precise() && test.are_constants(lanes)).then_some(())?;
+    // The ways to see an arm as `x * j + k`.
+    let forms = |arm: usize| {
+        let (value, mad) = (op.args[arm], rewriter.owned_mad(op, arm).map(|mad| mad.args));
+        let forms = [mad, mad.map(|[a, b, c]| [b, a, c]), Some([value, Vector::ONE, Vector::ZERO])];
+        forms.into_iter().flatten().filter(|[_, j, k]| j.are_constants(lanes) && k.are_constants(lanes))
+    };
+    let (below, other) = forms(1)
+        .find_map(|below| Some((below, forms(2).find(|other| other[0].equals(&below[0], lanes))?)))?;
+    let [factor, addend] = [1, 2].map(|at| match below[at].equals(&other[at], lanes) {
+        true => below[at],
+        false => rewriter.emit(op.beside(Kind::Cmp, lanes, &[test, below[at], other[at]])),
+    });
+    Some(Op { kind: Kind::Mad, args: [below[0], factor, addend], ..*op })
 }

@@ -172,3 +172,20 @@ fn may_presubtract([a, b]: &[Vector; 2], lanes: Mask) -> bool {
     };
     is_vector(a) && is_vector(b) && lanes.iter().all(|lane| a[lane].value().lane() == b[lane].value().lane())
 }
+
+/// `a * b + t * (c - a * b)` with one product, so that a presubtract can do the difference.
+pub fn share_product(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let (lanes, [a, b, _]) = (op.lanes, op.args);
+    let step = rewriter.owned_mad(op, 2).filter(Op::is_product)?;
+    let (weight, end) = (0..2).find_map(|side| {
+        let [p, q, end] = rewriter.owned_mad(&step, side)?.args;
+        let is_opposite = |(p, q): (Vector, Vector)| p.equals(&a, lanes) && q.equals(&b, lanes);
+        [(-p, q), (p, -q), (-q, p), (q, -p)]
+            .into_iter()
+            .any(is_opposite)
+            .then_some((step.args[1 - side], end))
+    })?;
+    let start = rewriter.emit_mad(op, lanes, [a, b, Vector::ZERO]);
+    let span = rewriter.emit_mad(op, lanes, [end, Vector::ONE, -start]);
+    Some(Op { args: [weight, span, start], ..*op })
+}

@@ -140,8 +140,9 @@ impl Rewriter<'_> {
     /// Whether one argument can be expected to read `lanes` of `arg`.
     fn lies_together(&self, arg: &Vector, lanes: Mask) -> bool {
         let any_swizzle = self.plan.features.any_swizzle;
-        if arg.are_numbers(lanes) {
-            return true;
+        if arg.are_constants(lanes) {
+            // A number can be stored with either sign.
+            return arg.are_numbers(lanes) || arg.has_one_modifier(lanes & !arg.numbers());
         }
         let lanes = lanes.filter(|lane| !(any_swizzle && arg[lane] == Operand::ZERO));
         if !arg.has_one_modifier(lanes) {
@@ -153,7 +154,7 @@ impl Rewriter<'_> {
             let op = &self.graph[operand.op()];
             op.lanes.len() == 1 && (op.kind == Kind::Dot || (any_swizzle && op.kind.is_fetch()))
         };
-        arg.source(stored).is_some() || arg.are_constants(stored) || arg.all(stored, lands_anywhere)
+        arg.source(stored).is_some() || arg.all(stored, lands_anywhere)
     }
 }
 
