@@ -20,13 +20,13 @@ macro_rules! entity_id {
         impl $crate::base::id::EntityId for $name {
             #[inline]
             fn new(index: usize) -> Self {
-                let number = u32::try_from(index + 1).ok().and_then(core::num::NonZeroU32::new);
-                Self(number.expect("the limits on input bound every table"))
+                debug_assert!(index < u32::MAX as usize, "the limits on input bound every table");
+                Self(core::num::NonZeroU32::MIN.saturating_add(index as u32))
             }
 
             #[inline]
             fn index(self) -> usize {
-                self.0.get() as usize - 1
+                (self.0.get() - 1) as usize
             }
         }
 

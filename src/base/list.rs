@@ -91,7 +91,14 @@ impl<T> List<T> {
     /// Adds an element at the end.
     #[inline]
     pub fn push(&mut self, item: T) -> Id {
-        self.link(self.last, item, END)
+        let new = self.next_link();
+        match self.links.get_mut(self.last as usize) {
+            Some(last) => last.next = new,
+            None => self.first = new,
+        }
+        self.links.push(Link { previous: self.last, next: END, item: Some(item) });
+        (self.last, self.len) = (new, self.len + 1);
+        Id(new)
     }
 
     /// Adds an element just before `at`.
@@ -124,15 +131,16 @@ impl<T> List<T> {
 
     /// The elements in order, each with its id.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = (Id, &T)> + ExactSizeIterator + Clone {
-        Entries { list: self, front: self.first, back: self.last, left: self.len }
+        Entries { links: &self.links, front: self.first, back: self.last, left: self.len }
     }
 
     /// Calls `edit` on each element in order.
+    #[inline]
     pub fn for_each_mut(&mut self, mut edit: impl FnMut(&mut T)) {
-        let mut cursor = self.first();
-        while let Some(at) = cursor {
-            edit(&mut self[at]);
-            cursor = self.next(at);
+        let (links, mut at) = (self.links.as_mut_slice(), self.first);
+        while let Some(Link { next, item: Some(item), .. }) = links.get_mut(at as usize) {
+            at = *next;
+            edit(item);
         }
     }
 
@@ -158,11 +166,13 @@ impl<T> List<T> {
     }
 
     #[inline]
+    fn next_link(&self) -> u32 {
+        assert!(self.links.len() < END as usize, "a list has fewer than 2^32 links");
+        self.links.len() as u32
+    }
+
     fn link(&mut self, previous: u32, item: T, next: u32) -> Id {
-        let new = u32::try_from(self.links.len())
-            .ok()
-            .filter(|&new| new != END)
-            .expect("a list has fewer than 2^32 links");
+        let new = self.next_link();
         self.links.push(Link { previous, next, item: Some(item) });
         self.join(previous, new);
         self.join(new, next);
@@ -217,7 +227,7 @@ impl<T: fmt::Debug> fmt::Debug for List<T> {
 }
 
 struct Entries<'a, T> {
-    list: &'a List<T>,
+    links: &'a [Link<T>],
     front: u32,
     back: u32,
     left: usize,
@@ -232,11 +242,11 @@ impl<T> Clone for Entries<'_, T> {
 impl<'a, T> Iterator for Entries<'a, T> {
     type Item = (Id, &'a T);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
-        let at = Id(self.front);
-        self.front = self.list.links[at.index()].next;
-        Some((at, &self.list[at]))
+        let link = &self.links[self.front as usize];
+        Some((Id(core::mem::replace(&mut self.front, link.next)), link.item.as_ref()?))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -245,11 +255,11 @@ impl<'a, T> Iterator for Entries<'a, T> {
 }
 
 impl<T> DoubleEndedIterator for Entries<'_, T> {
+    #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
-        let at = Id(self.back);
-        self.back = self.list.links[at.index()].previous;
-        Some((at, &self.list[at]))
+        let link = &self.links[self.back as usize];
+        Some((Id(core::mem::replace(&mut self.back, link.previous)), link.item.as_ref()?))
     }
 }
 

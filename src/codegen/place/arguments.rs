@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::locations::{Locations, TaskId};
 use super::presubtract::{Fold, FoldId, Folds};
 use super::readable::inline_lanes;
-use crate::base::id::IdVec;
+use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Features;
 use crate::ir::graph::{Graph, Operand, Vector};
 use crate::ir::machine::{
@@ -127,9 +127,11 @@ impl<'a> Resolver<'a> {
     #[inline]
     fn depend_on(&mut self, on: MachineOpId, is_early: bool) {
         let dependences = &mut self.machine.dependences;
-        match dependences[self.first_dependence..].iter_mut().rev().find(|dependence| dependence.on == on) {
-            Some(dependence) => dependence.is_early |= is_early,
-            None => dependences.push(Dependence { on, is_early }),
+        let user = self.machine.ops.next_id();
+        let last_use = &mut self.machine.ops[on].last_use;
+        match *last_use {
+            Some(last) if last.index() >= self.first_dependence => dependences[last].is_early |= is_early,
+            previous => *last_use = Some(dependences.push(Dependence { user, on, is_early, previous })),
         }
     }
 

@@ -156,6 +156,7 @@ impl Resolver<'_> {
             block: op.block,
             line: op.line,
             dependences: self.first_dependence..self.machine.dependences.len(),
+last_use: None,
         }
     }
 

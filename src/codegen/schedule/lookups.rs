@@ -1,22 +1,22 @@
 //! Emits blocks of lookups and kills.
 
 use super::emit;
-use super::nodes::StageId;
+use super::nodes::{Node, StageId};
 use super::run::{Run, Scheduler};
 use super::stages::samples;
+use crate::base::id::EntityId;
 use crate::ir::machine::{MachineOpId, Unit};
 use crate::ir::paired::{Pair, PairedInstruction};
 
-/// How many words of the ready set are searched for lookups that could come along.
-const REACH: usize = 8;
+/// How many later stages are searched for lookups that could come along.
+const REACH: usize = 64;
 
 impl Run<'_> {
     /// Emits the lookups and kills of `stage` as one block.
     pub fn emit_lookups(&mut self, stage: StageId) {
         let Scheduler { nodes, ranking, lookups, .. } = &mut *self.state;
         lookups.clear();
-        let due = ranking.ops[self.front..].iter().take_while(|&&op| nodes[op].stage == stage);
-        lookups.extend(due.filter(|&&op| !nodes[op].is_issued));
+        lookups.extend(ranking.ending(stage).iter().filter(|&&op| !nodes[op].is_issued));
         let has_samples = lookups.iter().any(|&op| samples(&self.machine.ops[op]));
         if has_samples && !self.machine.flow.is_straight() && self.plan.strategy.block_size.is_none() {
             self.add_later_blocks(stage);
@@ -37,28 +37,22 @@ impl Run<'_> {
             let op = &self.machine.ops[id];
             let fetch = emit::fetch(op, has_semaphore && at + 1 == count);
             self.push(PairedInstruction::Fetch(fetch), [op.line, 0, 0, 0]);
-            self.issue(id, None);
+            self.issue(id);
         }
     }
 
     /// A later stage of the same region comes along if all of its lookups are ready, since that saves its block.
     fn add_later_blocks(&mut self, stage: StageId) {
-        let Scheduler { nodes, ranking, lookups, ready, stages, .. } = &mut *self.state;
-        let machine = &*self.machine;
-        let region = |stage: StageId| machine.flow.blocks[stages.blocks[stage]].region;
-        let is_lookup_of =
-            |op: MachineOpId, stage| machine.ops[op].unit == Unit::Texture && nodes[op].stage == stage;
-        for rank in ready.iter(self.front, REACH) {
-            let later = nodes[ranking.ops[rank]].stage;
-            let starts_block = later > stage
-                && is_lookup_of(ranking.ops[rank], later)
-                && !is_lookup_of(ranking.ops[rank - 1], later);
-            if starts_block && region(later) == region(stage) {
-                let block = ranking.ops[rank..].iter().take_while(|&&op| is_lookup_of(op, later));
-                if block.clone().all(|&op| nodes[op].unissued_dependences == 0 && nodes[op].earliest <= stage)
-                {
-                    lookups.extend(block);
-                }
+        let Scheduler { nodes, ranking, lookups, stages, .. } = &mut *self.state;
+        let region = |stage: StageId| self.machine.flow.blocks[stages.blocks[stage]].region;
+        let later_stages = (stage.index() + 1..stages.blocks.len()).take(REACH).map(StageId::new);
+        for later in later_stages.filter(|&later| region(later) == region(stage)) {
+            let can_come = |&op: &MachineOpId| {
+                let Node { unit, is_issued, unissued_dependences, earliest, .. } = nodes[op];
+                unit == Unit::Texture && !is_issued && unissued_dependences == 0 && earliest <= stage
+            };
+            if ranking.ending(later).iter().all(can_come) {
+                lookups.extend(ranking.ending(later));
             }
         }
     }

@@ -3,14 +3,14 @@
 use alloc::vec::Vec;
 
 use crate::base::id::{IdVec, entity_id};
-use crate::ir::machine::MachineOpId;
+use crate::ir::flow::BlockId;
+use crate::ir::machine::{MachineOpId, Unit};
 
 entity_id!(
     /// A stage. Ids ascend through the program.
     StageId,
     "stage"
 );
-entity_id!(UseId, "use");
 
 impl StageId {
     pub const FIRST: Self = Self(core::num::NonZeroU32::MIN);
@@ -18,13 +18,14 @@ impl StageId {
     pub const LAST: Self = Self(core::num::NonZeroU32::MAX);
 }
 
-/// A count of channels in the RGB register file, and in the alpha one.
-pub type Channels = [i32; 2];
-
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
+    /// The op's own, here so that choosing an op need not look at it.
+    pub unit: Unit,
+    pub is_output: bool,
+    pub block: BlockId,
     /// How many blocks of lookups in its basic block must come before it.
-    pub level: usize,
+    pub level: u32,
     /// The stage by whose end it must have run, and the earliest in which it may.
     pub stage: StageId,
     pub earliest: StageId,
@@ -32,14 +33,9 @@ pub struct Node {
     pub height: i32,
     /// The same, of the ops that need no more lookups than it does. They can all hide a lookup's latency.
     pub free_height: i32,
-    /// The channels that its result keeps from other use. While it is unplaced, alpha is assumed.
-    pub weight: Channels,
     /// Its place in the order that the scheduler starts from.
-    pub rank: usize,
-
-    pub first_use: Option<UseId>,
+    pub rank: u32,
     pub unissued_dependences: u32,
-    pub unissued_users: u32,
     pub is_issued: bool,
     /// The number of the latest block of lookups that it reads from, or 0.
     pub lookup_block: u32,
@@ -47,17 +43,23 @@ pub struct Node {
     pub early_pair: u32,
 }
 
-/// A dependence as its source sees it: one link in the list of an op's users.
-#[derive(Clone, Copy)]
-pub struct Use {
-    pub user: MachineOpId,
-    pub is_early: bool,
-    pub next: Option<UseId>,
+impl Node {
+    /// The first level in which its result can be read.
+    #[inline]
+    pub fn level_after(&self) -> u32 {
+        self.level + u32::from(self.unit == Unit::Texture)
+    }
+
+    #[inline]
+    pub fn needs_alu(&self) -> bool {
+        !matches!(self.unit, Unit::Texture | Unit::None)
+    }
 }
 
 pub type Nodes = IdVec<MachineOpId, Node>;
 
-/// The ranks of the ops that are ready. The words are as wide on every host, since the scheduler looks ahead by words.
+/// The ranks of the ALU ops that are ready. The words are as wide on every host, since the scheduler looks ahead
+/// by words.
 #[derive(Default)]
 pub struct ReadySet(Vec<u64>);
 
@@ -67,22 +69,23 @@ impl ReadySet {
         self.0.resize(ops.div_ceil(64), 0);
     }
 
+    /// Adds or removes `node`, unless it needs no ALU.
     #[inline]
-    pub fn toggle(&mut self, rank: usize) {
-        self.0[rank / 64] ^= 1 << (rank % 64);
+    pub fn toggle(&mut self, node: &Node) {
+        self.0[node.rank as usize / 64] ^= u64::from(node.needs_alu()) << (node.rank % 64);
     }
 
     /// The members in order, as far as `words` words from the one that holds `front`.
     #[inline]
     pub fn iter(&self, front: usize, words: usize) -> impl Iterator<Item = usize> {
-        let (mut next, mut rest) = (front / 64, 0_u64);
-        let set = &self.0[..self.0.len().min(next + words)];
+        let (mut word, mut rest) = (front / 64, self.0[front / 64]);
+        let set = &self.0[..self.0.len().min(word + words)];
         core::iter::from_fn(move || {
             while rest == 0 {
-                rest = *set.get(next)?;
-                next += 1;
+                word += 1;
+                rest = *set.get(word)?;
             }
-            let rank = 64 * (next - 1) + rest.trailing_zeros() as usize;
+            let rank = 64 * word + rest.trailing_zeros() as usize;
             rest &= rest - 1;
             Some(rank)
         })

@@ -1,169 +1,119 @@
 //! Chooses the ops of the next ALU instruction.
 
 use super::bundle::Bundle;
-use super::candidates::{Candidate, Candidates, Set, members};
+use super::candidates::{Classes, Set, members};
 use super::emit;
-use super::nodes::StageId;
+use super::nodes::{Node, StageId};
 use super::run::Run;
 use crate::base::costs;
 use crate::base::id::EntityId;
-use crate::ir::machine::{ALPHA, RGB, Unit, Write, half_of};
+use crate::ir::flow::BlockId;
+use crate::ir::machine::{ALPHA, RGB, Write, half_of};
 use crate::ir::paired::{Pair, PairedInstruction};
-use crate::ir::program::Mask;
 use crate::opt::strategy::Choice;
-
-/// The candidates, sorted by what they need and what they do.
-#[derive(Clone, Copy, Default)]
-struct Classes {
-    rgb: Set,
-    alpha: Set,
-    either: Set,
-    due: Set,
-    outputs: Set,
-    need_nop: Set,
-}
-
-impl Classes {
-    #[inline]
-    fn of(candidates: &[Candidate]) -> Self {
-        let mut classes = Self::default();
-        for (at, candidate) in candidates.iter().enumerate() {
-            let member = |is_in: bool| Set::from(is_in) << at;
-            classes.rgb |= member(candidate.unit == Unit::Rgb);
-            classes.alpha |= member(candidate.unit == Unit::Alpha);
-            classes.either |= member(candidate.unit == Unit::Either);
-            classes.due |= member(candidate.is_due);
-            classes.outputs |= member(candidate.is_output);
-            classes.need_nop |= member(candidate.needs_nop);
-        }
-        classes
-    }
-}
-
-/// How the candidates stand to a block of lookups whose latency other work can still hide.
-#[derive(Default)]
-struct Hiding {
-    /// Those that would wait for it.
-    stalls: Set,
-    /// Those that would not, and that must run in any case.
-    hides: Set,
-    /// How many instructions those could fill, with what follows from them.
-    length: i32,
-}
 
 impl Run<'_> {
     /// Emits one ALU instruction of `stage`. Fails only if an op does not fit an instruction by itself.
     #[must_use]
-    pub fn emit_pair(&mut self, stage: StageId) -> Option<()> {
-        let mut candidates = Candidates::new();
-        self.find_candidates(stage, &mut candidates);
-        let classes = Classes::of(&candidates);
+    #[inline(never)]
+    pub fn emit_pair(&mut self, stage: StageId, last_block: BlockId) -> Option<()> {
+        self.find_candidates(stage, last_block);
+        let classes = self.state.candidates.classes();
+        let work = if self.work_left > 0 { !classes.outputs } else { Set::MAX };
         self.latency_window =
             self.latency_window.filter(|&start| self.code.instructions.len() - start < costs::LOOKUP_LATENCY);
-        let hiding = self.latency_window.map_or_else(Hiding::default, |_| self.hiding(stage, &candidates));
-
-        let work = if self.work_left > 0 { !classes.outputs } else { Set::MAX };
-        let keeps_hiding = hiding.length >= costs::MIN_HIDING_WORK;
-        // A scalar that nothing waits for is sure to find an idle half later.
-        let can_lead = |&at: &usize| {
-            keeps_hiding
-                || candidates[at].unit != Unit::Either
-                || self.state.nodes[candidates[at].op].height > costs::OP_HEIGHT
-        };
-        let leader =
-            members(hiding.hides & work).find(can_lead).or_else(|| members(classes.due & work).next())?;
-        let height = |at: usize| self.state.nodes[candidates[at].op].height;
-        let can_wait = |&at: &usize| keeps_hiding || height(at) + costs::STALL_SLACK <= height(leader);
-        let barred = match hiding.stalls >> leader & 1 {
-            0 => members(hiding.stalls).filter(can_wait).fold(0, |set, at| set | 1 << at),
-            _ => 0,
+        let (leader, barred) = match self.latency_window {
+            Some(_) => self.lead_while_hiding(stage, &classes, work)?,
+            None => (members(classes.due & work).next()?, 0),
         };
 
-        let mut bundle = Bundle::default();
-        let half = match candidates[leader].unit {
-            Unit::Alpha => ALPHA,
-            // A scalar leaves the RGB unit to others, unless they want the alpha unit more.
-            Unit::Either => {
-                let is_alpha_wanted = (classes.alpha & work & !barred).trailing_zeros()
-                    < (classes.rgb & work & !barred).trailing_zeros();
-                let takes_rgb =
-                    self.plan.decide_by(Choice::Unit, candidates[leader].op.index(), is_alpha_wanted);
-                if takes_rgb { RGB } else { ALPHA }
-            }
-            _ => RGB,
-        };
-        bundle.add(candidates[leader].op, half, self.machine, self.plan.features).then_some(())?;
-        let mut taken = 1 << leader;
-        // A `NOP` costs a whole cycle, which is more than an idle half does.
-        let hasty = if classes.need_nop & taken == 0 && self.plan.strategy.avoid_nops {
-            classes.need_nop & !classes.outputs
+        let (op, mut taken, open) = (self.candidate(leader), 1 << leader, work & !barred);
+        // A scalar leaves the RGB unit to others, unless they want the alpha unit more.
+        let takes_rgb = if classes.either & taken == 0 {
+            classes.alpha & taken == 0
         } else {
-            0
+            let is_alpha_wanted = (classes.alpha & open).trailing_zeros() < (classes.rgb & open).trailing_zeros();
+            self.plan.decide_by(Choice::Unit, op.index(), is_alpha_wanted)
         };
-        taken |= self.fill(&mut bundle, &candidates, classes, work & !barred & !hasty & !taken);
+        let mut bundle = Bundle::default();
+        bundle.add(op, if takes_rgb { RGB } else { ALPHA }, self.machine, self.plan.features).then_some(())?;
+
+        // A `NOP` costs a whole cycle, which is more than an idle half does.
+        let avoids_nop = classes.need_nop & taken == 0 && self.plan.strategy.avoid_nops;
+        let hasty = if avoids_nop { classes.need_nop & !classes.outputs } else { 0 };
+        taken |= self.fill(&mut bundle, &classes, open & !hasty & !taken);
         // An output may join the last of the other work.
         if bundle.members.len() == self.work_left {
-            taken |= self.fill(&mut bundle, &candidates, classes, classes.outputs & !barred & !taken);
+            taken |= self.fill(&mut bundle, &classes, classes.outputs & !barred & !taken);
         }
-        if taken & hiding.stalls != 0 {
+        if taken & classes.stalls != 0 {
             self.latency_window = None;
         }
         self.commit(&mut bundle);
         Some(())
     }
 
-    fn hiding(&self, stage: StageId, candidates: &[Candidate]) -> Hiding {
+    /// The op to lead while other work can still hide the latency of a block of lookups, and the candidates that
+    /// are held back since they would wait for it.
+    fn lead_while_hiding(&self, stage: StageId, classes: &Classes, work: Set) -> Option<(usize, Set)> {
+        let node = |at: usize| -> &Node { &self.state.nodes[self.candidate(at)] };
         let blocks = &self.machine.flow.blocks;
-        let (region, mut hiding) = (blocks[self.state.stages.blocks[stage]].region, Hiding::default());
-        for (at, candidate) in candidates.iter().enumerate() {
-            let node = &self.state.nodes[candidate.op];
-            if node.lookup_block == self.lookup_blocks {
-                hiding.stalls |= 1 << at;
-            } else if blocks[self.machine.ops[candidate.op].block].region == region
-                && (!candidate.is_output || self.work_left == 0)
-            {
-                hiding.hides |= 1 << at;
-                hiding.length += node.free_height;
+        let current = self.state.stages.blocks[stage];
+        let must_run = |block| block == current || blocks[block].region == blocks[current].region;
+        // A scalar that nothing waits for is sure to find an idle half later, so it leads only a long stretch.
+        let (mut length, mut first, mut first_urgent) = (0, None, None);
+        for at in members(self.state.candidates.all() & work & !classes.stalls) {
+            let node = node(at);
+            if must_run(node.block) {
+                first = first.or(Some(at));
+                length += node.free_height;
+                if length >= costs::MIN_HIDING_WORK {
+                    return Some((first?, classes.stalls));
+                }
+                let is_urgent = classes.either >> at & 1 == 0 || node.height > costs::OP_HEIGHT;
+                first_urgent = first_urgent.or(is_urgent.then_some(at));
             }
         }
-        hiding
+        let leader = first_urgent.or_else(|| members(classes.due & work).next())?;
+        let can_wait = |&at: &usize| node(at).height + costs::STALL_SLACK <= node(leader).height;
+        let stalls = if classes.stalls >> leader & 1 == 0 { classes.stalls } else { 0 };
+        Some((leader, members(stalls).filter(can_wait).fold(0, |set, at| set | 1 << at)))
     }
 
-    /// Adds those of the `open` candidates that fit, and returns them.
-    #[inline]
-    fn fill(&mut self, bundle: &mut Bundle, candidates: &[Candidate], classes: Classes, open: Set) -> Set {
-        let Classes { rgb, alpha, either, .. } = classes;
-        let (features, mut taken) = (self.plan.features, 0);
-        // An op takes the idle half that is named, or else spare lanes of the RGB unit.
-        let turns = [
-            (rgb, Some(RGB)),
-            (either, Some(RGB)),
-            (rgb, None),
-            (alpha | either, Some(ALPHA)),
-            (either, None),
-        ];
-        for (set, half) in turns {
-            for at in members(set & open & !taken) {
-                let op = candidates[at].op;
-                let fits = match half {
-                    Some(half) if bundle.halves[half].is_none() => {
-                        bundle.add(op, half, self.machine, features)
-                    }
-                    Some(_) => break,
-                    None => match bundle.host(self.machine) {
-                        Some(host) => bundle.merge(op, host, self.machine, features),
-                        None => break,
-                    },
-                };
-                taken |= Set::from(fits) << at;
-            }
+    /// Adds those of the `open` candidates that fit, and returns them. Each takes an idle half, or else spare lanes
+    /// of the RGB unit.
+    #[inline(always)]
+    fn fill(&mut self, bundle: &mut Bundle, classes: &Classes, open: Set) -> Set {
+        let [rgb, alpha, either] = [classes.rgb, classes.alpha, classes.either].map(|set| set & open);
+        let mut taken = self.fill_half(bundle, RGB, rgb);
+        taken |= self.fill_half(bundle, RGB, either);
+        taken |= self.fill_lanes(bundle, rgb & !taken);
+        taken |= self.fill_half(bundle, ALPHA, (alpha | either) & !taken);
+        taken | self.fill_lanes(bundle, either & !taken)
+    }
+
+    #[inline(always)]
+    fn fill_half(&mut self, bundle: &mut Bundle, half: usize, set: Set) -> Set {
+        if bundle.halves[half].is_some() {
+            return 0;
+        }
+        let mut fitting = members(set).filter(|&at| bundle.add(self.candidate(at), half, self.machine, self.plan.features));
+        fitting.next().map_or(0, |at| 1 << at)
+    }
+
+    #[inline(always)]
+    fn fill_lanes(&mut self, bundle: &mut Bundle, set: Set) -> Set {
+        let mut taken = 0;
+        for at in members(set) {
+            let Some(host) = bundle.host(self.machine) else { break };
+            taken |= Set::from(bundle.merge(self.candidate(at), host, self.machine, self.plan.features)) << at;
         }
         taken
     }
 
     #[inline]
     fn commit(&mut self, bundle: &mut Bundle) {
-        let at = self.code.instructions.push(PairedInstruction::Alu(Pair::default()));
+        let at = self.code.instructions.push(const { PairedInstruction::Alu(Pair::FILLER) });
         if let PairedInstruction::Alu(pair) = &mut self.code.instructions[at] {
             emit::pair(bundle, self.machine, self.plan.features, pair);
         }
@@ -171,16 +121,15 @@ impl Run<'_> {
         let mut lines = [0; 4];
         for (&(id, channel), line) in bundle.members.iter().zip(&mut lines) {
             *line = self.machine.ops[id].line;
-            let writer = channel.and_then(|channel| bundle.halves[half_of(channel)]);
-            let temp = writer.and_then(|writer| {
-                if let Write::Temp(temp) = self.machine.ops[writer].write { Some(temp) } else { None }
-            });
-            let cell = temp.zip(channel);
-            if let Some((temp, channel)) = cell {
-                self.machine.free_channels[temp] &= !Mask::from(channel);
+            self.issue(id);
+            if let Some(channel) = channel
+                && let Some(writer) = bundle.halves[half_of(channel)]
+                && let Write::Temp(temp) = self.machine.ops[writer].write
+            {
+                self.settle(id, temp, channel);
             }
-            self.issue(id, cell);
         }
         self.state.lines.push(lines);
     }
 }
+

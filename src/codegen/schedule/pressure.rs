@@ -1,12 +1,35 @@
 //! Register pressure: the channels that are live as ops are issued.
+//!
+//! It is followed only for a program that may run out of registers.
 
-use super::nodes::{Channels, Nodes};
-use crate::ir::machine::{ALPHA, Dependence, MachineOp, MachineOpId, RGB, Unit, Write};
+use crate::base::id::IdVec;
+use crate::ir::machine::{ALPHA, MachineOp, MachineOpId, MachineProgram, RGB, Unit, Write};
 use crate::ir::program::{Channel, Mask};
+use crate::opt::strategy::Strategy;
+
+/// A count of channels in the RGB register file, and in the alpha one.
+type Channels = [i32; 2];
+
+/// The thirds of a register that one op can add. With this much slack, the budget never binds.
+pub const ONE_REGISTER: i32 = 3;
+
+#[derive(Clone, Copy)]
+struct Value {
+    /// The channels that it keeps from other use. While it is unplaced, alpha is assumed.
+    weight: Channels,
+    unissued_users: u32,
+}
+
+#[derive(Default)]
+pub struct Pressure {
+    values: IdVec<MachineOpId, Value>,
+    live: Channels,
+    /// The registers that are needed in any case: by the ops in the order of rank, or by those issued so far.
+    budget: i32,
+}
 
 /// The channels that an op's result takes up. Two of one register mostly leave the third unused.
-#[inline]
-pub fn weight(op: &MachineOp) -> Channels {
+fn weight(op: &MachineOp) -> Channels {
     match (op.write, op.unit) {
         (Write::Temp(_), _) if op.shares_channels && op.unit != Unit::None => [0, 0],
         (Write::Temp(_), Unit::Either) => [0, 1],
@@ -17,35 +40,52 @@ pub fn weight(op: &MachineOp) -> Channels {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Pressure {
-    pub live: Channels,
-}
-
 impl Pressure {
-    /// How many registers hold the live channels.
-    #[inline]
-    pub fn registers(self) -> i32 {
-        self.live[ALPHA].max((self.live[RGB] + 2) / 3)
+    pub fn reset(&mut self, machine: &MachineProgram, budget: i32) {
+        self.values.clear();
+        self.values.extend(machine.ops.iter().map(|op| Value { weight: weight(op), unissued_users: 0 }));
+        machine.dependences.iter().for_each(|dependence| self.values[dependence.on].unissued_users += 1);
+        (self.live, self.budget) = ([0; 2], budget);
+    }
+
+    /// The most registers that are live at once if the ops run in `order`. An unplaced scalar can take any
+    /// channel that is left.
+    pub fn peak(&mut self, machine: &MachineProgram, order: &[MachineOpId]) -> i32 {
+        self.reset(machine, 0);
+        let twelfths = order.iter().map(|&op| {
+            self.issue(machine, op, false);
+            (4 * self.live[RGB]).max(3 * (self.live[RGB] + self.live[ALPHA]))
+        });
+        (twelfths.fold(0, i32::max) + 11) / 12
     }
 
     /// Counts the result of `op` as live, and the results that only it still had to read as dead.
-    #[inline]
-    pub fn issue(&mut self, op: MachineOpId, dependences: &[Dependence], nodes: &mut Nodes) {
-        self.live = self.after(op, dependences, nodes);
-        dependences.iter().for_each(|dependence| nodes[dependence.on].unissued_users -= 1);
+    pub fn issue(&mut self, machine: &MachineProgram, op: MachineOpId, is_scalar_in_rgb: bool) {
+        if is_scalar_in_rgb {
+            self.values[op].weight.reverse();
+        }
+        self.live = self.after(machine, op);
+        machine.dependences_of(op).iter().for_each(|dependence| self.values[dependence.on].unissued_users -= 1);
+        self.budget = self.budget.max(self.live[ALPHA]).max((self.live[RGB] + 2) / 3);
     }
 
     /// What would be live after `op`.
-    #[inline]
-    pub fn after(self, op: MachineOpId, dependences: &[Dependence], nodes: &Nodes) -> Channels {
-        let [mut rgb, mut alpha] = nodes[op].weight;
-        for source in dependences.iter().map(|dependence| &nodes[dependence.on]) {
-            if source.unissued_users == 1 {
-                rgb -= source.weight[RGB];
-                alpha -= source.weight[ALPHA];
-            }
-        }
+    fn after(&self, machine: &MachineProgram, op: MachineOpId) -> Channels {
+        let sources = machine.dependences_of(op).iter().map(|dependence| &self.values[dependence.on]);
+        let change = |[rgb, alpha]: Channels, source: &Value| [rgb - source.weight[RGB], alpha - source.weight[ALPHA]];
+        let [rgb, alpha] = sources.filter(|source| source.unissued_users == 1).fold(self.values[op].weight, change);
         [self.live[RGB] + rgb, self.live[ALPHA] + alpha]
+    }
+
+    /// The thirds of a register by which `op` would pass the budget, in the RGB unit and in the alpha one.
+    pub fn excess(&self, machine: &MachineProgram, op: MachineOpId, strategy: &Strategy) -> [i32; 2] {
+        let allowed = ONE_REGISTER * self.budget + strategy.pressure_slack;
+        let excess = |rgb: i32, alpha: i32| {
+            (rgb - allowed.max(self.live[RGB])).max(0)
+                + (ONE_REGISTER * alpha - allowed.max(ONE_REGISTER * self.live[ALPHA])).max(0)
+        };
+        let [rgb, alpha] = self.after(machine, op);
+        let moved = if machine.ops[op].unit == Unit::Either { self.values[op].weight[ALPHA] } else { 0 };
+        [excess(rgb + moved, alpha - moved), excess(rgb, alpha)]
     }
 }

@@ -1,12 +1,12 @@
-//! The order that the scheduler starts from, and the registers that it needs.
+//! The order that the scheduler starts from.
 
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::nodes::Nodes;
+use super::nodes::{Node, Nodes, StageId};
 use super::pressure::Pressure;
 use crate::base::id::{EntityId, IdVec};
-use crate::ir::machine::{ALPHA, MachineOpId, MachineProgram, RGB, Unit};
+use crate::ir::machine::{MachineOpId, MachineProgram, Unit};
 
 #[derive(Default)]
 pub struct Ranking {
@@ -14,7 +14,8 @@ pub struct Ranking {
     pub ops: Vec<MachineOpId>,
     /// An order in which each op comes after those that it depends on.
     sequence: Vec<MachineOpId>,
-    buckets: Vec<usize>,
+    /// Where each bucket of the sort ends.
+    buckets: Vec<u32>,
     /// For each op, the longest chain that leads to it, and how many of its users have yet to be passed.
     depths: IdVec<MachineOpId, u32>,
     users_left: IdVec<MachineOpId, u32>,
@@ -22,37 +23,52 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    /// Ranks the ops of `stages` stages, and returns the registers that they need in that order.
-    ///
-    /// Within a stage they keep the source's order, unless that needs more than `limit` and another needs fewer.
-    pub fn run(&mut self, machine: &MachineProgram, nodes: &mut Nodes, stages: usize, limit: i32) -> i32 {
-        let in_source_order = |ranking: &mut Self, nodes: &mut Nodes| {
-            ranking.sequence.clear();
-            ranking.sequence.extend(machine.ops.ids());
-            ranking.sort_by_stage(machine, nodes, stages)
-        };
-        let usual = in_source_order(self, nodes);
-        if usual <= limit {
-            return usual;
+    /// Ranks the ops of `stages` stages. Within a stage they keep the source's order.
+    pub fn run(&mut self, nodes: &mut Nodes, stages: usize) {
+        let order = nodes.ids();
+        sort_by_stage(order, nodes, stages, &mut self.buckets, &mut self.ops);
+    }
+
+    /// The lookups that end `stage`, or the outputs.
+    #[inline]
+    pub fn ending(&self, stage: StageId) -> &[MachineOpId] {
+        let [start, end] = [1, 2].map(|bucket| self.buckets[3 * stage.index() + bucket] as usize);
+        &self.ops[start..end]
+    }
+
+    /// Ranks them again if they need more than `limit` registers and another order needs fewer. Returns how many
+    /// they then need.
+    #[cold]
+    pub fn economise(
+        &mut self,
+        machine: &MachineProgram,
+        nodes: &mut Nodes,
+        stages: usize,
+        pressure: &mut Pressure,
+        limit: usize,
+    ) -> i32 {
+        let usual = pressure.peak(machine, &self.ops);
+        if usual as usize > limit {
+            self.order_depth_first(machine);
+            sort_by_stage(self.sequence.iter().copied(), nodes, stages, &mut self.buckets, &mut self.ops);
+            match pressure.peak(machine, &self.ops) {
+                peak if peak < usual => return peak,
+                _ => self.run(nodes, stages),
+            }
         }
-        self.order_depth_first(machine, nodes);
-        match self.sort_by_stage(machine, nodes, stages) {
-            peak if peak < usual => peak,
-            _ => in_source_order(self, nodes),
-        }
+        usual
     }
 
     /// Computes each op just before its first user, and of an op's dependences the deepest first.
-    #[cold]
-    fn order_depth_first(&mut self, machine: &MachineProgram, nodes: &Nodes) {
+    fn order_depth_first(&mut self, machine: &MachineProgram) {
         let Self { sequence, depths, users_left, stack, .. } = self;
         let sources = |op| machine.dependences_of(op).iter().map(|dependence| dependence.on);
         depths.clear();
         for op in machine.ops.ids() {
             depths.push(sources(op).map(|source| depths[source] + 1).fold(0, u32::max));
         }
-        users_left.clear();
-        users_left.extend(nodes.iter().map(|node| node.unissued_users));
+        users_left.reset(machine.ops.len(), 0);
+        machine.dependences.iter().for_each(|dependence| users_left[dependence.on] += 1);
         // An op's halves are next to each other here, and stay so on the stack, so they can still pair.
         stack.extend(machine.ops.ids().filter(|&op| users_left[op] == 0));
         sequence.clear();
@@ -71,40 +87,39 @@ impl Ranking {
         sequence.reverse();
     }
 
-    /// A counting sort: each stage has a bucket for inputs and phis, one for the ALU, and one for lookups or outputs.
-    /// Returns the most registers that are then live at once.
-    fn sort_by_stage(&mut self, machine: &MachineProgram, nodes: &mut Nodes, stages: usize) -> i32 {
-        let bucket = |op: MachineOpId, nodes: &Nodes| {
-            let (unit, is_output) = (machine.ops[op].unit, machine.ops[op].is_output());
-            3 * nodes[op].stage.index()
-                + usize::from(unit != Unit::None)
-                + usize::from(unit == Unit::Texture || is_output)
-        };
-        self.buckets.clear();
-        self.buckets.resize(3 * stages, 0);
-        self.sequence.iter().for_each(|&op| self.buckets[bucket(op, nodes)] += 1);
-        self.buckets.iter_mut().fold(0, |start, size| start + core::mem::replace(size, start));
-        self.ops.clone_from(&self.sequence);
-        for &op in &self.sequence {
-            let next = &mut self.buckets[bucket(op, nodes)];
-            self.ops[*next] = op;
-            nodes[op].rank = *next;
-            *next += 1;
-        }
-        self.peak(machine, nodes)
-    }
 
-    /// An unplaced scalar can take any channel that is left.
-    fn peak(&mut self, machine: &MachineProgram, nodes: &mut Nodes) -> i32 {
-        let (mut pressure, mut peak) = (Pressure::default(), 0);
-        for &op in &self.ops {
-            pressure.issue(op, machine.dependences_of(op), nodes);
-            let [rgb, alpha] = [RGB, ALPHA].map(|half| pressure.live[half]);
-            peak = peak.max(4 * rgb).max(3 * (rgb + alpha));
-        }
-        for dependence in &machine.dependences {
-            nodes[dependence.on].unissued_users += 1;
-        }
-        (peak + 11) / 12
+
+
+}
+
+/// A counting sort: each stage has a bucket for inputs and phis, one for the ALU, and one for lookups or outputs.
+#[inline]
+fn sort_by_stage(
+    order: impl Iterator<Item = MachineOpId>,
+    nodes: &mut [Node],
+    stages: usize,
+    buckets: &mut Vec<u32>,
+    ops: &mut Vec<MachineOpId>,
+) {
+    let bucket = |node: &Node| {
+        3 * node.stage.index()
+            + usize::from(node.unit != Unit::None)
+            + usize::from((node.unit == Unit::Texture) | node.is_output)
+    };
+    buckets.clear();
+    buckets.resize(3 * stages, 0);
+    ops.resize(nodes.len(), MachineOpId::new(0));
+    let (buckets, ops) = (buckets.as_mut_slice(), ops.as_mut_slice());
+    for node in &mut *nodes {
+        node.rank = bucket(node) as u32;
+        buckets[node.rank as usize] += 1;
+    }
+    buckets.iter_mut().fold(0, |start, size| start + core::mem::replace(size, start));
+    for op in order {
+        let node = &mut nodes[op.index()];
+        let next = &mut buckets[node.rank as usize];
+        node.rank = *next;
+        *next += 1;
+        ops[node.rank as usize] = op;
     }
 }

@@ -2,15 +2,16 @@
 
 use alloc::vec::Vec;
 
+use super::candidates::Candidates;
 use super::flow::Linker;
-use super::nodes::{Nodes, ReadySet, Use, UseId};
+use super::nodes::{Nodes, ReadySet};
 use super::pressure::Pressure;
 use super::ranking::Ranking;
 use super::stages::Stages;
-use crate::base::id::IdVec;
-use crate::ir::machine::{MachineOpId, MachineProgram, Pending, Temp, Unit, Write};
+use crate::base::id::EntityId;
+use crate::ir::machine::{Dependence, MachineOpId, MachineProgram, Temp, Unit, Write};
 use crate::ir::paired::{PairedInstruction, PairedProgram};
-use crate::ir::program::Channel;
+use crate::ir::program::{Channel, Mask};
 use crate::opt::strategy::Plan;
 
 /// The source lines behind one instruction, padded with zeros.
@@ -20,10 +21,11 @@ pub type Lines = [u32; 4];
 #[derive(Default)]
 pub struct Scheduler {
     pub(super) nodes: Nodes,
-    pub(super) uses: IdVec<UseId, Use>,
+    pub(super) pressure: Pressure,
     pub(super) stages: Stages,
     pub(super) ranking: Ranking,
     pub(super) ready: ReadySet,
+ pub(super) candidates: Candidates,
     pub(super) lookups: Vec<MachineOpId>,
     pub linker: Linker,
     /// By the id of the instruction.
@@ -37,9 +39,7 @@ pub(super) struct Run<'a> {
     pub code: &'a mut PairedProgram,
     /// The lowest rank that has not been issued.
     pub front: usize,
-    pub pressure: Pressure,
-    /// The registers that are needed in any case: by the ops in the order of rank, or by those issued so far.
-    pub budget: i32,
+    pub follows_pressure: bool,
     /// How many ops have yet to be issued before only outputs are left.
     pub work_left: usize,
     /// How many blocks of lookups have been issued.
@@ -69,45 +69,47 @@ impl Run<'_> {
         }
     }
 
-    /// Records that `id` has run. If it was unplaced, its users learn the `cell` that it went to.
-    #[inline]
-    pub fn issue(&mut self, id: MachineOpId, cell: Option<(Temp, Channel)>) {
-        let Scheduler { nodes, uses, ready, .. } = &mut *self.state;
-        let op = &self.machine.ops[id];
+    /// Records that `id` has run.
+    #[inline(always)]
+    pub fn issue(&mut self, id: MachineOpId) {
+        let Scheduler { nodes, ready, pressure, .. } = &mut *self.state;
+        let (nodes, op) = (nodes.as_mut_slice(), &self.machine.ops[id]);
         let (lookup_block, pair) = match op.unit {
             Unit::None => (0, 0),
             Unit::Texture => (self.lookup_blocks, 0),
             _ => (0, self.latest_pair),
         };
-        let own = if let Write::Temp(own) = op.write { Some(own) } else { None };
-        self.work_left -= usize::from(!op.is_output());
-        let node = &mut nodes[id];
-        if cell.is_some_and(|(_, channel)| channel != Channel::W) {
-            node.weight.reverse();
-        }
+        let node = &mut nodes[id.index()];
+        self.work_left -= usize::from(!node.is_output);
         node.is_issued = true;
-        ready.toggle(node.rank);
-        let mut next = node.first_use;
-        self.pressure.issue(id, self.machine.dependences_of(id), nodes);
-        self.budget = self.budget.max(self.pressure.registers());
-
-        while let Some(Use { user, is_early, next: rest }) = next.map(|link| uses[link]) {
-            let node = &mut nodes[user];
+        ready.toggle(node);
+        let mut next = op.last_use;
+        while let Some(Dependence { user, is_early, previous, .. }) = next.map(|it| self.machine.dependences[it]) {
+            let node = &mut nodes[user.index()];
             node.unissued_dependences -= 1;
             node.lookup_block = node.lookup_block.max(lookup_block);
             if is_early {
                 node.early_pair = node.early_pair.max(pair);
             }
             if node.unissued_dependences == 0 {
-                ready.toggle(node.rank);
+                ready.toggle(node);
             }
-            if let Some((own, (temp, channel))) = own.zip(cell) {
-                let arguments = self.machine.ops[user].arguments.iter_mut();
-                arguments
-                    .filter(|argument| argument.pending == Pending::Unplaced(own))
-                    .for_each(|argument| argument.settle_temp(own, temp, channel));
-            }
-            next = rest;
+            next = previous;
+        }
+        if self.follows_pressure {
+            pressure.issue(self.machine, id, op.unit == Unit::Either && op.channels != Mask::W);
+        }
+    }
+
+    /// Tells the users of `id`, which was unplaced, that it went to `channel` of `temp`.
+    #[inline]
+    pub fn settle(&mut self, id: MachineOpId, temp: Temp, channel: Channel) {
+        let MachineProgram { ops, dependences, free_channels, .. } = &mut *self.machine;
+        free_channels[temp] &= !Mask::from(channel);
+        let (Write::Temp(own), mut next) = (ops[id].write, ops[id].last_use) else { return };
+        while let Some(dependence) = next.map(|it| &dependences[it]) {
+            ops[dependence.user].arguments.iter_mut().for_each(|it| it.settle_temp(own, temp, channel));
+            next = dependence.previous;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Links each op to its users, and cuts the basic blocks into stages by their blocks of lookups.
+//! Cuts the basic blocks into stages by their blocks of lookups, and measures the height of each op.
 //!
 //! Stage `n` of a basic block is the ALU work that its `n`th block of lookups needs, then those lookups.
 //! The last stage has no lookups.
@@ -6,13 +6,12 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::nodes::{Node, Nodes, StageId, Use, UseId};
-use super::pressure;
+use super::nodes::{Node, Nodes, StageId};
 use crate::base::costs;
 use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Resource;
 use crate::ir::flow::BlockId;
-use crate::ir::machine::{MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
+use crate::ir::machine::{Dependence, MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
 use crate::ir::paired::FetchOp;
 use crate::opt::strategy::Plan;
 
@@ -20,6 +19,8 @@ use crate::opt::strategy::Plan;
 pub struct Stages {
     /// The basic block of each stage.
     pub blocks: IdVec<StageId, BlockId>,
+    /// The lookups, and the ops that are not the last user of any. Hardly any order needs more registers.
+    pub register_bound: usize,
     /// How many lookups each level has, while blocks of lookups are limited in size.
     sizes: Vec<usize>,
 }
@@ -30,33 +31,36 @@ pub fn samples(op: &MachineOp) -> bool {
     matches!(op.operation, Operation::Fetch { op, .. } if op != FetchOp::Kil)
 }
 
+/// The first level in which all of `dependences` on the ops from `start` on are met.
+#[inline]
+fn level_of(dependences: &[Dependence], start: usize, nodes: &[Node]) -> u32 {
+    let within = dependences.iter().filter_map(|it| nodes[start..].get(it.on.index().wrapping_sub(start)));
+    within.map(Node::level_after).fold(0, u32::max)
+}
+
 impl Stages {
     /// Makes the node of each op.
-    pub fn build(
-        &mut self,
-        machine: &MachineProgram,
-        plan: &Plan,
-        nodes: &mut Nodes,
-        uses: &mut IdVec<UseId, Use>,
-    ) {
+    pub fn build(&mut self, machine: &MachineProgram, plan: &Plan, nodes: &mut Nodes) {
         nodes.clear();
         nodes.reserve_exact(machine.ops.len());
-        uses.clear();
         self.blocks.clear();
-        while let Some(block) = machine.ops.get(nodes.len()).map(|op| op.block) {
-            let (start, first) = (nodes.len(), self.blocks.next_id());
-            let ops = &machine.ops.as_slice()[start..];
-            let range = start..start + ops.partition_point(|op| op.block == block);
+        self.register_bound = 0;
+        for ops in machine.ops.chunk_by(|a, b| a.block == b.block) {
+            let (range, first) = (nodes.len()..nodes.len() + ops.len(), self.blocks.next_id());
+            nodes.extend(ops.iter().map(|op| new_node(op, first)));
             let mut last_level = 0;
-            for id in range.clone().map(MachineOpId::new) {
-                last_level = last_level.max(add_node(machine, id, start, first, nodes, uses));
+            for (at, op) in range.clone().zip(ops) {
+                let level = level_of(machine.dependences_in(op), range.start, nodes);
+                let node = &mut nodes.as_mut_slice()[at];
+                node.level = level;
+                last_level = last_level.max(node.level_after());
             }
-            let fills_nodes = Some(last_level) == plan.target.limit(Resource::Indirections);
+            let fills_nodes = Some(last_level as usize) == plan.target.limit(Resource::Indirections);
             if fills_nodes || plan.strategy.block_size.is_some() {
                 last_level = self.level_again(machine, range.clone(), plan, nodes, fills_nodes);
             }
-            self.blocks.extend(core::iter::repeat_n(block, last_level + 1));
-            assign_stages(machine, range, first, last_level, plan, nodes);
+            self.blocks.extend(core::iter::repeat_n(ops[0].block, last_level as usize + 1));
+            self.assign(machine, range, first, last_level, plan, nodes);
         }
     }
 
@@ -69,7 +73,7 @@ impl Stages {
         plan: &Plan,
         nodes: &mut Nodes,
         delays_alu: bool,
-    ) -> usize {
+    ) -> u32 {
         let plain = self.level(machine, range.clone(), plan, nodes, 0);
         if delays_alu && self.level(machine, range.clone(), plan, nodes, 1) > plain {
             self.level(machine, range, plan, nodes, 0);
@@ -83,126 +87,100 @@ impl Stages {
         range: Range<usize>,
         plan: &Plan,
         nodes: &mut Nodes,
-        first_alu_level: usize,
-    ) -> usize {
+        first_alu_level: u32,
+    ) -> u32 {
         self.sizes.clear();
         let mut last_level = 0;
         for id in range.clone().map(MachineOpId::new) {
-            let op = &machine.ops[id];
-            let within =
-                machine.dependences_of(id).iter().filter(|dependence| dependence.on.index() >= range.start);
-            let mut level =
-                within.map(|dependence| level_after(machine, dependence.on, nodes)).fold(0, usize::max);
-            if let Some(size) = plan.strategy.block_size.filter(|_| samples(op)) {
+            let mut level = level_of(machine.dependences_of(id), range.start, nodes) as usize;
+            if let Some(size) = plan.strategy.block_size.filter(|_| samples(&machine.ops[id])) {
                 // Earlier blocks are left as they are, so that lookups keep their order and the search stays short.
                 level = level.max(self.sizes.len().saturating_sub(1));
                 level += usize::from(self.sizes.get(level).is_some_and(|&held| held >= size));
                 self.sizes.resize(self.sizes.len().max(level + 1), 0);
                 self.sizes[level] += 1;
             }
-            nodes[id].level = if matches!(op.unit, Unit::Texture | Unit::None) {
-                level
-            } else {
-                level.max(first_alu_level)
-            };
-            last_level = last_level.max(level_after(machine, id, nodes));
+            let node = &mut nodes[id];
+            node.level = (level as u32).max(if node.needs_alu() { first_alu_level } else { 0 });
+            last_level = last_level.max(node.level_after());
         }
         last_level
     }
-}
 
-/// The first level in which the result of `op` can be read.
-#[inline]
-fn level_after(machine: &MachineProgram, op: MachineOpId, nodes: &Nodes) -> usize {
-    nodes[op].level + usize::from(machine.ops[op].unit == Unit::Texture)
-}
-
-/// Adds the node of `id`, whose basic block starts at op `start` and stage `first`. Returns [`level_after`] it.
-#[inline]
-fn add_node(
-    machine: &MachineProgram,
-    id: MachineOpId,
-    start: usize,
-    first: StageId,
-    nodes: &mut Nodes,
-    uses: &mut IdVec<UseId, Use>,
-) -> usize {
-    let (mut level, mut count) = (0, 0);
-    for dependence in machine.dependences_of(id) {
-        let source = &mut nodes[dependence.on];
-        source.first_use =
-            Some(uses.push(Use { user: id, is_early: dependence.is_early, next: source.first_use }));
-        source.unissued_users += 1;
-        count += 1;
-        if dependence.on.index() >= start {
-            level = level.max(level_after(machine, dependence.on, nodes));
+    /// Walks a basic block backwards: moves each op to the last stage that its users allow, and measures its height.
+    #[inline]
+    fn assign(
+        &mut self,
+        machine: &MachineProgram,
+        range: Range<usize>,
+        first: StageId,
+        last_level: u32,
+        plan: &Plan,
+        nodes: &mut [Node],
+    ) {
+        let (ops, nodes) = (&machine.ops.as_slice()[range.clone()], &mut nodes[range.clone()]);
+        let stage = |level: u32| StageId::new(first.index() + level as usize);
+        let (last, splits_blocks) = (stage(last_level), plan.strategy.block_size.is_some());
+        // A block that only kills is free, until a lookup joins it.
+        let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
+        let is_late = last_level > 1 && plan.strategy.late_lookups && !splits_blocks;
+        let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
+        let mut register_bound = self.register_bound;
+        for (at, op) in ops.iter().enumerate().rev() {
+            let node = &mut nodes[at];
+            let needed_by = node.stage.min(last);
+            node.stage = match (op.unit, last_lookups) {
+                (Unit::None, _) => first,
+                (Unit::Texture, Some(level)) if samples(op) => {
+                    stage(level).min(StageId::new(needed_by.index() - 1))
+                }
+                (Unit::Texture, _) => stage(node.level),
+                // Blocks are split to save registers, so each one's texels are used up before the next.
+                _ if splits_blocks && node.level > 0 && matches!(op.write, Write::Temp(_)) && !op.keeps_form => {
+                    stage(node.level)
+                }
+                _ => needed_by,
+            };
+            if !matches!(op.write, Write::Temp(_) | Write::Nothing) {
+                node.earliest = node.stage;
+            }
+            node.height += costs::OP_HEIGHT;
+            node.free_height += 1;
+            let Node { stage, height, level, unit, .. } = *node;
+            let free_height = if unit == Unit::Texture { 0 } else { node.free_height };
+            let mut frees_a_register = false;
+            for dependence in machine.dependences_in(op) {
+                let Some(source) = nodes.get_mut(dependence.on.index().wrapping_sub(range.start)) else { continue };
+                frees_a_register |= source.height == 0;
+                source.stage = source.stage.min(stage);
+                source.height = source.height.max(height);
+                if source.level == level {
+                    source.free_height = source.free_height.max(free_height);
+                }
+            }
+            register_bound += usize::from(!frees_a_register || unit == Unit::Texture);
         }
+        self.register_bound = register_bound;
     }
-    nodes.push(Node {
-        level,
+}
+
+/// The node of an op whose basic block starts with stage `first`.
+#[inline]
+fn new_node(op: &MachineOp, first: StageId) -> Node {
+    let may_leave_block = matches!(op.write, Write::Temp(_)) && !op.shares_channels;
+    Node {
+        unit: op.unit,
+        is_output: op.is_output(),
+        block: op.block,
+        level: 0,
         stage: StageId::LAST,
-        earliest: first,
+        earliest: if may_leave_block { StageId::FIRST } else { first },
         height: 0,
         free_height: 0,
-        weight: pressure::weight(&machine.ops[id]),
         rank: 0,
-        first_use: None,
-        unissued_dependences: count,
-        unissued_users: 0,
+        unissued_dependences: (op.dependences.end - op.dependences.start) as u32,
         is_issued: false,
         lookup_block: 0,
         early_pair: 0,
-    });
-    level_after(machine, id, nodes)
-}
-
-/// Walks a basic block backwards: moves each op to the last stage that its users allow, and measures its height.
-fn assign_stages(
-    machine: &MachineProgram,
-    range: Range<usize>,
-    first: StageId,
-    last_level: usize,
-    plan: &Plan,
-    nodes: &mut Nodes,
-) {
-    let stage = |level: usize| StageId::new(first.index() + level);
-    let splits_blocks = plan.strategy.block_size.is_some();
-    // A block that only kills is free, until a lookup joins it.
-    let lookups = range.clone().map(MachineOpId::new).filter(|&id| samples(&machine.ops[id]));
-    let is_late = last_level > 1 && plan.strategy.late_lookups && !splits_blocks;
-    let last_lookups = is_late.then(|| lookups.map(|id| nodes[id].level).max()).flatten();
-    for id in range.clone().rev().map(MachineOpId::new) {
-        let (op, node) = (&machine.ops[id], &mut nodes[id]);
-        let needed_by = node.stage.min(stage(last_level));
-        node.stage = match (op.unit, last_lookups) {
-            (Unit::None, _) => first,
-            (Unit::Texture, Some(level)) if samples(op) => {
-                stage(level).min(StageId::new(needed_by.index() - 1))
-            }
-            (Unit::Texture, _) => stage(node.level),
-            // Blocks are split to save registers, so each one's texels are used up before the next.
-            _ if splits_blocks && node.level > 0 && matches!(op.write, Write::Temp(_)) && !op.keeps_form => {
-                stage(node.level)
-            }
-            _ => needed_by,
-        };
-        node.earliest = match op.write {
-            Write::Color(_) | Write::Depth | Write::Condition(_) => node.stage,
-            Write::Temp(_) if !op.shares_channels => StageId::FIRST,
-            _ => first,
-        };
-        node.height += costs::OP_HEIGHT;
-        node.free_height += 1;
-        let Node { stage, height, free_height, level, .. } = *node;
-        for dependence in
-            machine.dependences_of(id).iter().filter(|dependence| dependence.on.index() >= range.start)
-        {
-            let source = &mut nodes[dependence.on];
-            source.stage = source.stage.min(stage);
-            source.height = source.height.max(height);
-            if source.level == level && op.unit != Unit::Texture {
-                source.free_height = source.free_height.max(free_height);
-            }
-        }
     }
 }

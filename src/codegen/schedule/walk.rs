@@ -1,6 +1,7 @@
 //! The scheduler's main loop.
 
-use super::pressure::Pressure;
+use super::nodes::Node;
+use super::pressure::ONE_REGISTER;
 use super::run::{Run, Scheduler};
 use crate::base::error::Error;
 use crate::base::target::Resource;
@@ -17,19 +18,21 @@ impl Scheduler {
         plan: &Plan,
         code: &mut PairedProgram,
     ) -> Result<(), Error> {
-        self.stages.build(machine, plan, &mut self.nodes, &mut self.uses);
-        let limit = plan
-            .target
-            .limit(Resource::Temporaries)
-            .and_then(|limit| limit.try_into().ok())
-            .unwrap_or(i32::MAX);
-        let budget = self.ranking.run(machine, &mut self.nodes, self.stages.blocks.len(), limit);
-        self.ready.reset(machine.ops.len());
+        let Self { stages, nodes, ranking, pressure, ready, .. } = self;
+        stages.build(machine, plan, nodes);
+        ranking.run(nodes, stages.blocks.len());
+        let limit = plan.target.limit(Resource::Temporaries).unwrap_or(usize::MAX);
+        let follows_pressure = plan.strategy.pressure_slack < ONE_REGISTER;
+        if follows_pressure || stages.register_bound > limit {
+            let budget = ranking.economise(machine, nodes, stages.blocks.len(), pressure, limit);
+            pressure.reset(machine, budget);
+        }
+        ready.reset(nodes.len());
         let mut work_left = 0;
-        for (op, node) in machine.ops.iter().zip(self.nodes.iter()) {
-            work_left += usize::from(!op.is_output());
+        for node in nodes.iter() {
+            work_left += usize::from(!node.is_output);
             if node.unissued_dependences == 0 {
-                self.ready.toggle(node.rank);
+                ready.toggle(node);
             }
         }
         self.linker.reset();
@@ -44,8 +47,7 @@ impl Scheduler {
             state: self,
             code,
             front: 0,
-            pressure: Pressure::default(),
-            budget,
+            follows_pressure,
             work_left,
             lookup_blocks: 0,
             latency_window: None,
@@ -61,13 +63,14 @@ impl Scheduler {
 
 impl Run<'_> {
     fn schedule_block(&mut self, block: BlockId) -> Result<(), Error> {
-        while let Some(id) = self.first_unissued().filter(|&id| self.machine.ops[id].block == block) {
-            let stage = self.state.nodes[id].stage;
-            match self.machine.ops[id].unit {
+        let last_block = self.machine.flow.region_of(block).last;
+ while let Some(id) = self.first_unissued().filter(|&id| self.state.nodes[id].block == block) {
+            let Node { stage, unit, .. } = self.state.nodes[id];
+            match unit {
                 Unit::None => self.receive(id),
                 Unit::Texture => self.emit_lookups(stage),
                 _ => self
-                    .emit_pair(stage)
+                    .emit_pair(stage, last_block)
                     .ok_or_else(|| Error::internal(alloc::format!("{id:?} fits no instruction")))?,
             }
         }
@@ -94,7 +97,7 @@ impl Run<'_> {
                 channels: op.channels,
             });
         }
-        self.issue(id, None);
+        self.issue(id);
     }
 
     fn finish(&mut self) {

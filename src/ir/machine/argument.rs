@@ -56,9 +56,12 @@ impl MachineArgument {
         !self.uses_half(RGB) && !self.uses_half(ALPHA) && self.pending == Pending::Nothing
     }
 
-    /// Reads the scalar that was unplaced, in `own`, from `channel` of `temp`.
+    /// Reads the scalar that was unplaced in `own`, if it reads that, from `channel` of `temp`.
     #[inline]
     pub fn settle_temp(&mut self, own: Temp, temp: Temp, channel: Channel) {
+        if self.pending != Pending::Unplaced(own) {
+            return;
+        }
         let addresses = core::mem::take(&mut self.addresses[RGB]);
         self.addresses[half_of(channel)] =
             addresses.map(|held| if held == own.into() { temp.into() } else { held });
@@ -75,7 +78,7 @@ impl MachineArgument {
 
     #[inline]
     fn settle(&mut self, channel: Channel) {
-        self.swizzle.set(self.swizzle.positions_of(Select::X), channel.into());
+        self.swizzle.replace(Select::X, channel.into());
         self.pending = Pending::Nothing;
     }
 

@@ -1,6 +1,6 @@
 //! Machine ops, and the program that they make up.
 
-use alloc::vec::Vec;
+
 use core::ops::Range;
 
 use arrayvec::ArrayVec;
@@ -14,6 +14,7 @@ use crate::ir::paired::{AluOp, FetchOp};
 use crate::ir::program::{Mask, Omod, Swizzle, Test};
 
 entity_id!(MachineOpId, "%");
+entity_id!(DependenceId, "dependence");
 
 /// What an op needs in order to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,9 +58,12 @@ pub enum Write {
 /// Says that an op reads the result of another.
 #[derive(Clone, Copy, Debug)]
 pub struct Dependence {
+    pub user: MachineOpId,
     pub on: MachineOpId,
     /// Whether it is read through a presubtract, which is a cycle early.
     pub is_early: bool,
+    /// The previous dependence on the same op.
+    pub previous: Option<DependenceId>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +85,8 @@ pub struct MachineOp {
     pub line: u32,
     /// Its stretch of [`MachineProgram::dependences`].
     pub dependences: Range<usize>,
+    /// The last dependence on it, which leads to the others.
+    pub last_use: Option<DependenceId>,
 }
 
 impl MachineOp {
@@ -103,7 +109,7 @@ impl MachineOp {
 pub struct MachineProgram {
     /// By block, each after the ops that it depends on.
     pub(crate) ops: IdVec<MachineOpId, MachineOp>,
-    pub(crate) dependences: Vec<Dependence>,
+    pub(crate) dependences: IdVec<DependenceId, Dependence>,
     /// For each temporary, the channels that another value could take.
     pub(crate) free_channels: IdVec<Temp, Mask>,
     pub(crate) constants: ConstantPool,
@@ -113,6 +119,11 @@ pub struct MachineProgram {
 impl MachineProgram {
     #[inline]
     pub(crate) fn dependences_of(&self, op: MachineOpId) -> &[Dependence] {
-        &self.dependences[self.ops[op].dependences.clone()]
+        self.dependences_in(&self.ops[op])
+    }
+
+    #[inline]
+    pub(crate) fn dependences_in(&self, op: &MachineOp) -> &[Dependence] {
+        &self.dependences.as_slice()[op.dependences.clone()]
     }
 }

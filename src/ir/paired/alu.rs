@@ -95,7 +95,7 @@ pub struct Argument {
 
 impl Default for Argument {
     fn default() -> Self {
-        Self { slot: Slot::Src0, swizzle: Swizzle::UNUSED, abs: false, negate: false }
+        Pair::FILLER.rgb.arguments[0]
     }
 }
 
@@ -148,4 +148,25 @@ pub struct Pair {
     pub nop_after: bool,
     /// R500: whether it first waits for the texture semaphore.
     pub waits: bool,
+}
+
+impl Pair {
+    /// The default, as a constant.
+    pub(crate) const FILLER: Self = {
+        let idle = Half {
+            sources: [Address::Unused; 3],
+            presubtract: Presubtract::Bias,
+            op: AluOp::Mad,
+            arguments: [Argument { slot: Slot::Src0, swizzle: Swizzle::UNUSED, abs: false, negate: false }; 3],
+            omod: Omod::Mul1,
+            saturate: false,
+            register: 0,
+            write: Mask::NONE,
+            target: 0,
+            output: Mask::NONE,
+            disables_omod: None,
+            idle_register: 0,
+        };
+        Self { rgb: idle, alpha: idle, writes_depth: false, alu_result: None, is_output: false, nop_after: false, waits: false }
+    };
 }

@@ -355,24 +355,43 @@ impl Swizzle {
 
     #[inline]
     pub(crate) fn set(&mut self, positions: Mask, select: Select) {
-        let chosen = positions.bytes();
-        let word = self.word() & !(chosen * 0xff) | (chosen * select as u32);
-        self.0 = word.to_le_bytes().map(Select::from_bits);
+        self.set_bytes(positions.bytes(), select);
+    }
+
+    /// Puts `to` in each position that holds `from`.
+    #[inline]
+    pub(crate) fn replace(&mut self, from: Select, to: Select) {
+        self.set_bytes(self.bytes_with(from), to);
+    }
+
+    #[inline]
+    fn set_bytes(&mut self, chosen: u32, select: Select) {
+        *self = Self::from_word(self.word() & !(chosen * 0xff) | (chosen * select as u32));
     }
 
     /// This swizzle in `positions`, and `_` elsewhere.
     #[inline]
-    pub(crate) fn only(mut self, positions: Mask) -> Self {
-        self.set(!positions, Select::Unused);
-        self
+    pub(crate) fn only(self, positions: Mask) -> Self {
+        Self::from_word(self.word() | ((!positions).bytes() * Select::Unused as u32))
     }
 
     /// The positions that hold `select`.
     #[inline]
     pub(crate) fn positions_of(self, select: Select) -> Mask {
-        // Adding 7 to a byte's difference carries into bit 3 unless that is 0. The product gathers those bits.
-        let differs = ((self.word() ^ (0x0101_0101 * select as u32)) + 0x0707_0707) >> 3 & 0x0101_0101;
-        !Mask::from_bits(differs.wrapping_mul(0x0102_0408).to_be_bytes()[0])
+        // The product gathers the low bit of each byte.
+        Mask::from_bits(self.bytes_with(select).wrapping_mul(0x0102_0408).to_be_bytes()[0])
+    }
+
+    /// A byte of 1 for each position that holds `select`.
+    #[inline]
+    fn bytes_with(self, select: Select) -> u32 {
+        // Adding 7 to a byte's difference carries into bit 3 unless that is 0.
+        !((self.word() ^ (0x0101_0101 * select as u32)) + 0x0707_0707) >> 3 & 0x0101_0101
+    }
+
+    #[inline]
+    fn from_word(word: u32) -> Self {
+        Self((word & 0x0707_0707).to_le_bytes().map(Select::from_bits))
     }
 
     /// A byte for each position.
