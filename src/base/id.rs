@@ -56,7 +56,7 @@ impl<I: EntityId, T> IdVec<I, T> {
         I::new(self.0.len())
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + use<I, T> {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {
         (0..self.0.len()).map(I::new)
     }
 

@@ -1,5 +1,6 @@
 //! What every stage uses: errors, targets, limits and containers.
 
+pub(crate) mod buckets;
 mod chips;
 pub(crate) mod content;
 pub(crate) mod costs;

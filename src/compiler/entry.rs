@@ -98,7 +98,7 @@ impl Compiler {
         mut observer: Observer<'_>,
     ) -> Result<Shader, Error> {
         self.has_code = false;
-        source.validate()?;
+        source.validate_unless_sealed()?;
         options.validate()?;
         let program = self.preparation.run(source, options, &mut self.pipeline, &mut observer)?;
         let job = Job { program, options };

@@ -7,13 +7,24 @@
 use alloc::vec::Vec;
 
 use super::flattening::is_cheap_arm;
+use crate::base::buckets::Buckets;
 use crate::base::id::{EntityId, IdVec};
-use crate::ir::flow::{BlockId, Exit, RegionId};
-use crate::ir::graph::{Graph, Kind, OpId, Sink, Value};
+use crate::ir::flow::{BlockId, ControlFlow, Exit, RegionId};
+use crate::ir::graph::{Graph, Kind, OpId, Sink};
 use crate::ir::program::Mask;
 
 /// The cost of something that must stay inside its arm.
 const IMMOVABLE: u32 = 1 << 10;
+
+/// A sweep follows a value back through one round of its loop. After this many, every phi is kept.
+const MAX_SWEEPS: usize = 24;
+
+#[derive(Default)]
+struct Sweep {
+    has_dead: bool,
+    /// Whether a phi has gained a lane. If it heads a loop, some of its writers have not heard of that.
+    found_more: bool,
+}
 
 #[derive(Clone, Copy, Default)]
 struct RegionFacts {
@@ -24,10 +35,12 @@ struct RegionFacts {
 
 #[derive(Default)]
 pub struct Pruner {
+    /// For each op, the lanes whose reads have been counted.
     live: Vec<Mask>,
-    pending: Vec<Value>,
-    /// For a phi, its last writer; for a writer, the one before it.
-    writers: Vec<Option<OpId>>,
+    /// For each block, whether the condition of its exit is needed.
+    needs_condition: IdVec<BlockId, bool>,
+    buckets: Buckets,
+    order: Vec<OpId>,
     regions: IdVec<RegionId, RegionFacts>,
     /// For each block, the one that its ops go to.
     destinations: IdVec<BlockId, BlockId>,
@@ -38,91 +51,79 @@ pub struct Pruner {
 
 impl Pruner {
     pub fn run(&mut self, graph: &mut Graph) {
-        let mut order = core::mem::take(&mut graph.order);
-        let is_straight = graph.flow.is_straight();
-        if !is_straight {
-            self.mark(graph, &order);
-        }
-        let mut has_dead = false;
-        // With no phis, a lane is live just if the ops after it have counted a use.
-        for &id in order.iter().rev() {
-            let live = if is_straight { graph.used_lanes(id) } else { self.live[id.index()] };
-            let (op, uses) = (&mut graph.ops[id.index()], graph.uses.as_flattened_mut());
-            if !is_root(op.kind, op.sink) {
-                op.lanes &= live;
-            }
-            if op.lanes.is_empty() {
-                has_dead = true;
-            } else {
-                op.for_each_operand(op.lanes, |operand| uses[operand.value().index()] += 1);
+        self.live.clear();
+        self.live.resize(graph.op_count(), Mask::NONE);
+        self.regions.reset(graph.flow.regions.len(), RegionFacts::default());
+        self.needs_condition.reset(graph.flow.blocks.len(), false);
+        let mut has_loops = false;
+        for (id, block) in graph.flow.blocks.ids().zip(graph.flow.blocks.iter()) {
+            if !matches!(block.exit, Exit::Next | Exit::If | Exit::Else | Exit::EndIf) {
+                has_loops = true;
+                self.regions[block.region].cost = IMMOVABLE;
+                self.needs_condition[id] = true;
+                self.need_block(&graph.flow, id);
             }
         }
-        if has_dead {
-            order.retain(|&id| !graph[id].lanes.is_empty());
+        let mut sweep = self.sweep(graph, false);
+        for count in 1.. {
+            if !has_loops || !sweep.found_more {
+                break;
+            }
+            sweep = self.sweep(graph, count >= MAX_SWEEPS);
         }
-        graph.order = order;
-        if !is_straight {
+        if sweep.has_dead {
+            graph.order.retain(|id| {
+                graph.ops[id.index()].lanes = self.live[id.index()];
+                !self.live[id.index()].is_empty()
+            });
+        }
+        if !graph.flow.is_straight() {
             self.remove_cheap_arms(graph);
             self.renumber_blocks(graph);
         }
     }
 
-    fn mark(&mut self, graph: &Graph, order: &[OpId]) {
-        self.live.clear();
-        self.live.resize(graph.op_count(), Mask::NONE);
-        self.regions.reset(graph.flow.regions.len(), RegionFacts::default());
-        self.writers.clear();
-        self.writers.resize(graph.op_count(), None);
-        for &id in order {
-            if let Sink::Phi(phi) = graph[id].sink {
-                self.writers[id.index()] = self.writers[phi.index()].replace(id);
-            } else if is_root(graph[id].kind, graph[id].sink) {
-                self.need_all(graph, id);
-            }
-        }
-        for (id, block) in graph.flow.blocks.ids().zip(graph.flow.blocks.iter()) {
-            if !matches!(block.exit, Exit::Next | Exit::If | Exit::Else | Exit::EndIf) {
-                self.regions[block.region].cost = IMMOVABLE;
-                self.need_block(graph, id);
-                graph.conditions[id].into_iter().for_each(|condition| self.need_all(graph, condition));
-            }
-        }
-        while let Some(value) = self.pending.pop() {
-            let op = &graph[value.op()];
-            self.need_block(graph, op.block);
-            op.for_each_operand(value.lane().into(), |operand| self.need(operand.value()));
-            let mut writer = self.writers[value.op().index()].filter(|_| op.kind == Kind::Phi);
-            while let Some(id) = writer {
-                if graph[id].lanes.contains(value.lane()) {
-                    self.need(id.lane(value.lane()));
-                }
-                writer = self.writers[id.index()];
-            }
-        }
-    }
-
+    /// Walks backwards, and counts the reads of each lane that has been found to be read itself.
     #[inline]
-    fn need(&mut self, value: Value) {
-        let live = &mut self.live[value.op().index()];
-        if !live.contains(value.lane()) {
-            *live |= value.lane();
-            self.pending.push(value);
+    fn sweep(&mut self, graph: &mut Graph, keeps_phis: bool) -> Sweep {
+        let Graph { ops, uses, order, flow, .. } = graph;
+        let (mut sweep, mut needed_block) = (Sweep::default(), BlockId::FIRST);
+        for &id in order.iter().rev() {
+            let op = &ops[id.index()];
+            let read = |id: OpId| Mask::from_fn(|lane| uses[id.index()][lane] != 0);
+            let live = op.lanes
+                & match (op.sink, op.kind) {
+                    (Sink::Color(_) | Sink::Depth, _) | (_, Kind::Kill) => Mask::XYZW,
+                    (Sink::Phi(_), _) | (_, Kind::Phi) if keeps_phis => Mask::XYZW,
+                    (Sink::Phi(phi), _) => read(phi),
+                    (Sink::Condition(_), _) => Mask::from_fn(|_| self.needs_condition[op.block]),
+                    _ => read(id),
+                };
+            sweep.has_dead |= live != op.lanes || live.is_empty();
+            let counted = core::mem::replace(&mut self.live[id.index()], live);
+            if live == counted || !(counted.is_empty() || op.kind.is_lanewise() || op.kind == Kind::Phi) {
+                continue;
+            }
+            sweep.found_more |= op.kind == Kind::Phi;
+            let uses = uses.as_flattened_mut();
+            op.for_each_operand(live & !counted, |operand| uses[operand.value().index()] += 1);
+            if core::mem::replace(&mut needed_block, op.block) != op.block {
+                self.need_block(flow, op.block);
+            }
         }
+        sweep
     }
 
-    fn need_all(&mut self, graph: &Graph, id: OpId) {
-        graph[id].lanes.iter().for_each(|lane| self.need(id.lane(lane)));
-    }
+
+
+
 
     /// Keeps the branches that lead to `block`.
-    fn need_block(&mut self, graph: &Graph, block: BlockId) {
-        let mut id = graph.flow.blocks[block].region;
+    fn need_block(&mut self, flow: &ControlFlow, block: BlockId) {
+        let mut id = flow.blocks[block].region;
         while id != RegionId::TOP && !core::mem::replace(&mut self.regions[id].live, true) {
-            let region = graph.flow.regions[id];
-            if let Some(condition) = graph.conditions[region.opener] {
-                self.need_all(graph, condition);
-            }
-            id = region.parent;
+            self.needs_condition[flow.regions[id].opener] = true;
+            id = flow.regions[id].parent;
         }
     }
 
@@ -199,10 +200,10 @@ impl Pruner {
             let block = &mut graph.ops[id.index()].block;
             *block = self.numbers[self.destinations[*block]];
         }
-        graph.order.sort_unstable_by_key(|id| (graph.ops[id.index()].block, *id));
+        let by_block = graph.order.iter().map(|&id| (graph[id].block.index(), id));
+        self.buckets.sort(by_block, graph.flow.blocks.len(), &mut self.order);
+        core::mem::swap(&mut graph.order, &mut self.order);
     }
 }
 
-fn is_root(kind: Kind, sink: Sink) -> bool {
-    kind == Kind::Kill || matches!(sink, Sink::Color(_) | Sink::Depth)
-}
+

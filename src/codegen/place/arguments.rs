@@ -9,7 +9,7 @@ use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Features;
 use crate::ir::graph::{Graph, Operand, Vector};
 use crate::ir::machine::{
-    ALPHA, Address, Arrangement, Dependence, HALVES, MachineArgument, MachineOpId, MachineProgram, Pending,
+    ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, HALVES, MachineArgument, MachineOpId, Pending,
     RGB, Scalar, half_of,
 };
 use crate::ir::program::{Channel, Mask, Select, Swizzle};
@@ -32,7 +32,9 @@ pub struct Resolver<'a> {
     pub features: &'static Features,
     pub is_frugal: bool,
     pub tables: &'a mut Tables,
-    pub machine: &'a mut MachineProgram,
+    pub constants: &'a mut ConstantPool,
+    pub dependences: &'a mut IdVec<DependenceId, Dependence>,
+    pub last_uses: &'a mut IdVec<MachineOpId, Option<DependenceId>>,
     /// Where the dependences of the op at hand start.
     pub first_dependence: usize,
     /// Whether its constant vectors may take an alpha address as well, to save a slot.
@@ -40,44 +42,60 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    /// An argument that gives `operand` in every lane.
-    #[inline]
-    pub fn scalar(&mut self, operand: Operand) -> MachineArgument {
-        let (negate, abs) = (operand.is_negated(), operand.is_abs());
-        if let Some(select) = operand.select() {
-            return MachineArgument { negate, ..MachineArgument::inline(select) };
-        }
-        let mut argument = MachineArgument { negate, abs, ..MachineArgument::inline(Select::X) };
-        if operand.is_constant() {
-            argument.pending = Pending::Constant(self.constant(operand.unsigned()));
+    /// Makes `argument`, which is unused, give `operand` in every lane.
+    #[inline(always)]
+    pub fn scalar(&mut self, argument: &mut MachineArgument, operand: Operand) {
+        argument.negate = operand.is_negated();
+        let select = if !operand.is_constant() {
+            argument.abs = operand.is_abs();
+            self.read(argument, operand).into()
+        } else if let Some(select) = operand.select() {
+            select
         } else {
-            argument.swizzle = Swizzle::splat(self.read(&mut argument, operand));
-        }
-        argument
+            argument.abs = operand.is_abs();
+            argument.pending = Pending::Constant(self.constant(operand.unsigned()));
+            Select::X
+        };
+        argument.swizzle = Swizzle::splat(select);
     }
 
-    /// An argument that gives `lanes` of `wanted`, which placement has made readable.
-    #[inline]
-    pub fn vector(&mut self, wanted: &Vector, lanes: Mask) -> MachineArgument {
-        if let Some(operand) = wanted.broadcast(lanes) {
-            return self.scalar(operand);
+    /// Makes `argument`, which is unused, give `lanes` of `wanted`. Placement has made them readable.
+    #[inline(never)]
+    pub fn vector(&mut self, argument: &mut MachineArgument, wanted: &Vector, lanes: Mask) {
+        match wanted.broadcast(lanes) {
+            Some(operand) => self.scalar(argument, operand),
+            None => self.varied(argument, wanted, lanes),
         }
+    }
+
+    /// The same, for lanes that are not all alike.
+    #[inline(never)]
+    pub fn varied(&mut self, argument: &mut MachineArgument, wanted: &Vector, lanes: Mask) {
         let model = (lanes & !wanted.numbers()).first().map(|lane| wanted[lane]);
         let negate = model.map_or_else(
             || wanted.all(lanes, |number| number.is_negated() || number.is_signless()),
             Operand::is_negated,
         );
-        let mut argument =
-            MachineArgument { negate, abs: model.is_some_and(Operand::is_abs), ..MachineArgument::UNUSED };
-        let constants = lanes & wanted.constants();
+        (argument.negate, argument.abs) = (negate, model.is_some_and(Operand::is_abs));
+        let (constants, mut previous) = (lanes & wanted.constants(), None);
         for lane in lanes & !constants {
-            argument.negate = negate;
-            argument.swizzle[lane] = self.read(&mut argument, wanted[lane]).into();
+            let location = &self.locations[wanted[lane].value()];
+            argument.swizzle[lane] = match location.channel {
+                // Another lane of the same task needs no more than its channel.
+                Some(channel) if previous == Some((location.task, half_of(channel))) => channel,
+                _ => {
+                    let task = location.task;
+                    argument.negate = negate;
+                    let channel = self.read(argument, wanted[lane]);
+                    previous = argument.presubtract.is_none().then_some((task, half_of(channel)));
+                    channel
+                }
+            }
+            .into();
         }
         if !constants.is_empty() {
-            self.add_constants(&mut argument, wanted, constants, negate);
+            self.add_constants(argument, wanted, constants, negate);
         }
-        argument
     }
 
     /// Makes `argument` address a computed value, and returns its channel.
@@ -124,14 +142,13 @@ impl<'a> Resolver<'a> {
         channel
     }
 
-    #[inline]
+    #[inline(always)]
     fn depend_on(&mut self, on: MachineOpId, is_early: bool) {
-        let dependences = &mut self.machine.dependences;
-        let user = self.machine.ops.next_id();
-        let last_use = &mut self.machine.ops[on].last_use;
+        let user = self.last_uses.next_id();
+        let last_use = &mut self.last_uses[on];
         match *last_use {
-            Some(last) if last.index() >= self.first_dependence => dependences[last].is_early |= is_early,
-            previous => *last_use = Some(dependences.push(Dependence { user, on, is_early, previous })),
+            Some(last) if last.index() >= self.first_dependence => self.dependences[last].is_early |= is_early,
+            previous => *last_use = Some(self.dependences.push(Dependence { user, on, is_early, previous })),
         }
     }
 
@@ -158,7 +175,7 @@ impl<'a> Resolver<'a> {
         if self.packs_pairs
             && (stored, constants) == (Mask::XY, Mask::XY)
             && argument.addresses == MachineArgument::UNUSED.addresses
-            && let Some(slot) = self.machine.constants.store_pair_in_gap(&scalars)
+            && let Some(slot) = self.constants.store_pair_in_gap(&scalars)
         {
             argument.addresses = [[slot.into(), Address::NONE]; 2];
             argument.swizzle = Swizzle::new([Select::W, Select::Z, Select::Unused, Select::Unused]);
@@ -172,13 +189,13 @@ impl<'a> Resolver<'a> {
             (Some(literal), false) => (RGB, literal.into(), Swizzle::splat(Channel::X)),
             (None, true) => {
                 let (slot, _) =
-                    self.machine.constants.store_vector(&[scalars[first]; 4], Mask::W, Arrangement::Fixed);
+                    self.constants.store_vector(&[scalars[first]; 4], Mask::W, Arrangement::Fixed);
                 (ALPHA, slot.into(), Swizzle::splat(Channel::W))
             }
             (None, false) => {
                 let arrangement =
                     if self.features.any_swizzle { Arrangement::Any } else { Arrangement::Rotated };
-                let (slot, swizzle) = self.machine.constants.store_vector(&scalars, stored, arrangement);
+                let (slot, swizzle) = self.constants.store_vector(&scalars, stored, arrangement);
                 (RGB, slot.into(), swizzle)
             }
         };
@@ -194,7 +211,7 @@ impl<'a> Resolver<'a> {
         let (op, lane) = (operand.op(), operand.value().lane());
         let known = &mut self.tables.draw_time[op.index()][lane];
         if *known == Scalar::FREE {
-            *known = self.machine.constants.declare(self.graph.source_of(operand));
+            *known = self.constants.declare(self.graph.source_of(operand));
         }
         *known
     }
@@ -229,7 +246,7 @@ impl<'a> Resolver<'a> {
         let literal = constants.broadcast(lanes).and_then(|number| self.constant(number).literal());
         match literal.filter(|_| self.features.inline_literals) {
             Some(literal) => literal.into(),
-            None => self.machine.constants.store_vector(&scalars, taken, Arrangement::Fixed).0.into(),
+            None => self.constants.store_vector(&scalars, taken, Arrangement::Fixed).0.into(),
         }
     }
 

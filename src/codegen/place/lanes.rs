@@ -7,7 +7,7 @@ use super::locations::{RegisterKind, Use};
 use super::order::{Order, OrderSet, RGB_ORDERS, is_mirrored};
 use super::placer::Placer;
 use super::presubtract::may_fold;
-use super::routes::{IMPOSSIBLE, Purpose};
+use super::routes::Purpose;
 use crate::base::costs;
 use crate::ir::graph::{Kind, Op, OpId, Sink, Vector};
 use crate::ir::program::Channel::{self, W};
@@ -170,12 +170,8 @@ impl Placer<'_> {
             }
         }
         let noise = |order: usize| self.plan.noise(Choice::Order, 8 * id.index() + order);
-        let best = orders.iter().min_by_key(|&order| costs[order] + noise(order));
-        best.map_or(Shape { lanes, order: start, cost: IMPOSSIBLE }, |best| Shape {
-            lanes,
-            order: start.then(RGB_ORDERS[best]),
-            cost: costs[best],
-        })
+        let best = orders.iter().min_by_key(|&order| costs[order] + noise(order)).unwrap_or(0);
+        Shape { lanes, order: start.then(RGB_ORDERS[best]), cost: costs[best] }
     }
 
     /// What it costs `reader` to read `positions` of `arg`, under each of `orders`.
@@ -193,20 +189,20 @@ impl Placer<'_> {
             may_fold(reader) || arg.source(positions).is_some_and(|source| may_fold(&self.graph[source]));
         let swizzled = if is_sum { costs::LOST_PRESUBTRACT } else { 0 };
         let unreadable = OrderSet(orders.0 & !readable.orders.0);
-        let routes = (unreadable != OrderSet::NONE)
-            .then(|| self.routes(&self.request(reader, arg, positions, Purpose::Argument), unreadable));
+        if unreadable == OrderSet::NONE {
+            return core::array::from_fn(|order| if readable.unswizzled.contains(order) { 0 } else { swizzled });
+        }
+        let request = self.request(reader, arg, positions, Purpose::Argument);
+        let routes = self.routes(&request);
         // A copy that other readers will use too is cheaper than it looks.
         let is_shared =
             arg.all(positions, |operand| !operand.is_constant() && self.graph.uses(operand.value()) > 1);
-        core::array::from_fn(|order| match &routes {
-            _ if readable.unswizzled.contains(order) => 0,
-            Some(routes) if unreadable.contains(order) => {
-                routes[order].cost
-                    * if is_shared { costs::SHARED_COPY_EIGHTHS } else { costs::PRIVATE_COPY_EIGHTHS }
-                    / 8
-                    + if readable.orders != OrderSet::NONE { swizzled } else { 0 }
-            }
-            _ => swizzled,
+        let eighths = if is_shared { costs::SHARED_COPY_EIGHTHS } else { costs::PRIVATE_COPY_EIGHTHS };
+        let besides = if readable.orders != OrderSet::NONE { swizzled } else { 0 };
+        core::array::from_fn(|order| match () {
+            () if readable.unswizzled.contains(order) => 0,
+            () if unreadable.contains(order) => routes.cost(order) * eighths / 8 + besides,
+            () => swizzled,
         })
     }
 

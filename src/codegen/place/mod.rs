@@ -13,6 +13,7 @@
 
 mod arguments;
 mod copies;
+mod delivery;
 mod dots;
 mod hints;
 mod lanes;

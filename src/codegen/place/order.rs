@@ -25,17 +25,16 @@ pub const RGB_ORDERS: [Order; 6] = [
 /// The channel that each lane reads under the swizzle `wzy`.
 pub const WZY: Order = Order([W, Z, Y, X]);
 
-/// Every order of four lanes, [`RGB_ORDERS`] first.
-pub const ALL_ORDERS: [Order; 24] = {
-    let (mut orders, mut at) = ([Order::IDENTITY; 24], 0);
-    while at < 24 {
-        let mut order = RGB_ORDERS[at % 6].0;
-        let in_alpha = 3 - at / 6;
-        (order[3], order[in_alpha]) = (order[in_alpha], W);
-        orders[at] = Order(order);
+/// Every order of four lanes: [`RGB_ORDERS`], then each of those as `wzy` reads it, then as `xyw` and `xwz` do.
+pub const LAYOUTS: [Order; 24] = {
+    let swizzles = [Order::IDENTITY, WZY, Order([X, Y, W, Z]), Order([X, W, Z, Y])];
+    let (mut layouts, mut at) = ([Order::IDENTITY; 24], 0);
+    while at < 4 * 24 {
+        let (layout, lane) = (at / 4, at % 4);
+        layouts[layout].0[lane] = swizzles[layout / 6].0[RGB_ORDERS[layout % 6].0[lane].index()];
         at += 1;
     }
-    orders
+    layouts
 };
 
 impl Order {

@@ -18,10 +18,10 @@ use crate::ir::program::{Channel, Mask};
 const MAX_WEB: usize = 48;
 
 /// A moment in a block: its start, somewhere inside, or its end.
-type Time = usize;
+type Time = u32;
 
 fn inside(block: BlockId) -> Time {
-    3 * block.index() + 1
+    3 * block.index() as Time + 1
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,25 +37,34 @@ struct LiveRange {
 #[derive(Default)]
 pub struct Coalescer {
     ranges: Vec<LiveRange>,
+ /// For each op, whether it is a phi, writes one or is copied to one. Only those have ranges.
+ is_near_phi: Vec<bool>,
+ writers: Vec<OpId>,
 }
 
 impl Coalescer {
     pub fn run(&mut self, graph: &mut Graph, locations: &mut Locations) {
-        if !graph.order.iter().any(|&id| graph[id].kind == Kind::Phi) {
-            return;
+        self.is_near_phi.clear();
+        self.is_near_phi.resize(graph.op_count(), false);
+        self.writers.clear();
+        for &id in &graph.order {
+            let op = &graph[id];
+            self.is_near_phi[id.index()] |= op.kind == Kind::Phi;
+            if let Sink::Phi(_) = op.sink {
+                self.writers.push(id);
+                self.is_near_phi[id.index()] = true;
+                op.for_each_operand(op.lanes, |operand| self.is_near_phi[operand.op().index()] = true);
+            }
         }
         self.measure(graph);
-        for at in (0..graph.order.len()).rev() {
-            let writer = graph.order[at];
+        for at in (0..self.writers.len()).rev() {
+            let writer = self.writers[at];
             if let Sink::Phi(phi) = graph[writer].sink {
                 self.absorb_sources(graph, writer, phi);
             }
         }
-        for at in 0..graph.order.len() {
-            let writer = graph.order[at];
-            if let Sink::Phi(_) = graph[writer].sink {
-                self.drop_repeats(graph, writer);
-            }
+        for at in 0..self.writers.len() {
+            self.drop_repeats(graph, self.writers[at]);
         }
         for &id in graph.order.iter().rev().filter(|&&id| graph[id].kind == Kind::Phi) {
             self.assign(graph, locations, id);
@@ -68,7 +77,9 @@ impl Coalescer {
         for &id in &graph.order {
             let op = &graph[id];
             let start = inside(op.block) - Time::from(op.kind == Kind::Phi);
-            for lane in op.lanes {
+            let mut is_involved = self.is_near_phi[id.index()];
+            op.for_each_operand(op.lanes, |operand| is_involved |= self.is_near_phi[operand.op().index()]);
+            for lane in if is_involved { op.lanes } else { Mask::NONE } {
                 let value = id.lane(lane);
                 let range = &mut self.ranges[value.index()];
                 (range.start, range.end) = (start, range.end.max(start + Time::from(op.sink != Sink::Free)));

@@ -3,12 +3,14 @@
 //! A sum is a candidate if its operands lie in the same channels. The walk then goes backwards, so that every
 //! reader has had its say by the time that it reaches the sum. One reader with no room keeps the sum an op.
 
+use alloc::vec::Vec;
+
 use arrayvec::ArrayVec;
 
 use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
 use super::readable::inline_lanes;
-use crate::base::id::{IdVec, entity_id};
+use crate::base::id::{EntityId, IdVec, entity_id};
 use crate::ir::graph::{Graph, Kind, Op, Operand, Precision, Sink, Vector};
 use crate::ir::machine::{ALPHA, HALVES, RGB, half_of};
 use crate::ir::program::{Channel, Literal, Mask, Presubtract};
@@ -52,6 +54,8 @@ impl Fold {
 pub struct Folds {
     folds: IdVec<FoldId, Fold>,
     by_task: IdVec<TaskId, Option<FoldId>>,
+ /// For each op, whether any of its tasks was a candidate.
+ has_candidate: Vec<bool>,
 }
 
 /// Whether `op` is a sum of a form that might be folded.
@@ -86,25 +90,34 @@ impl Folds {
     pub fn run(&mut self, graph: &Graph, locations: &mut Locations, plan: &Plan) {
         let mut context = Context { graph, locations, plan };
         self.folds.clear();
-        self.by_task.clear();
-        for &task in context.locations.tasks.iter() {
-            let fold = may_fold(&graph[task.op]).then(|| context.candidate(task)).flatten();
-            self.by_task.push(fold.map(|fold| self.folds.push(fold)));
+        self.by_task.reset(context.locations.tasks.len(), None);
+        self.has_candidate.clear();
+        self.has_candidate.resize(graph.op_count(), false);
+        let mut first = usize::MAX;
+        for (index, (&task, id)) in context.locations.tasks.iter().zip(self.by_task.iter_mut()).enumerate() {
+            if may_fold(&graph[task.op]) && let Some(fold) = context.candidate(task) {
+                *id = Some(self.folds.push(fold));
+                self.has_candidate[task.op.index()] = true;
+                first = first.min(index);
+            }
         }
-        let Some(first) = self.by_task.ids().find(|&task| self.by_task[task].is_some()) else { return };
-        for id in context.locations.tasks.ids().rev().take_while(|&id| id >= first) {
+        for id in (first..self.by_task.len()).rev().map(TaskId::new) {
             let task = context.locations.tasks[id];
             let is_folded = self.of(id).is_some_and(|(_, fold)| context.commit(task, fold));
             if !is_folded {
                 self.by_task[id] = None;
             }
-            self.ask_reader(&mut context, task, is_folded);
+            let mut reads_candidate = false;
+            graph[task.op].for_each_operand(task.lanes, |operand| reads_candidate |= self.has_candidate[operand.op().index()]);
+            if reads_candidate {
+                self.ask_reader(&mut context, task, is_folded);
+            }
         }
     }
 
     /// Drops the candidates that `reader` reads but has no room for.
-    #[inline]
-    fn ask_reader(&mut self, context: &mut Context<'_>, reader: Task, is_folded: bool) {
+    #[inline(never)]
+ fn ask_reader(&mut self, context: &mut Context<'_>, reader: Task, is_folded: bool) {
         let op = &context.graph[reader.op];
         let positions = op.positions_for(reader.lanes);
         let mut accepted: Option<(TaskId, Mask)> = None;
@@ -137,7 +150,8 @@ impl Folds {
 }
 
 impl Context<'_> {
-    fn candidate(&self, Task { op: id, lanes, .. }: Task) -> Option<Fold> {
+    #[inline(never)]
+ fn candidate(&self, Task { op: id, lanes, .. }: Task) -> Option<Fold> {
         let register = self.locations[id.lane(lanes.first()?)].register;
         if register.is_some_and(|register| self.locations.kind(register) == RegisterKind::Phi) {
             return None;
@@ -331,7 +345,8 @@ impl Context<'_> {
     }
 
     /// Ties the fold's unplaced operands to its channels, unless it is not to be folded after all.
-    fn commit(&mut self, task: Task, fold: &Fold) -> bool {
+    #[inline(never)]
+ fn commit(&mut self, task: Task, fold: &Fold) -> bool {
         let limit = self.plan.strategy.presubtract_readers[usize::from(task.lanes.len() == 1)];
         let operands = || {
             task.lanes

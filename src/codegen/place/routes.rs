@@ -1,23 +1,23 @@
-//! Gets the lanes of one argument or coordinate into places that the hardware can read together.
+//! Prices the ways to get the lanes of one argument or coordinate into places that the hardware can read together.
 //!
-//! A route names a base register, and the channel for each lane. A lane that is not there already is tied
+//! A route names a base register, and a layout: the channel for each lane. A lane that is not there already is tied
 //! there if it is unplaced, merged in with its register if that fits, and copied otherwise. An argument can
 //! take `w` from any register, while a coordinate lies wholly in the base.
+//!
+//! All layouts are priced at once, eight to a vector.
 
 use arrayvec::ArrayVec;
+use wide::{CmpEq, i16x8};
 
-use super::locations::RegisterKind;
-use super::order::{ALL_ORDERS, Order, OrderSet, RGB_ORDERS, WZY, is_mirrored};
+use super::locations::{Locations, RegisterKind};
+use super::order::{LAYOUTS, Order, OrderSet, is_mirrored};
 use super::placer::Placer;
 use super::readable::inline_lanes;
 use crate::base::costs;
-use crate::ir::graph::{Kind, Op, Operand, Value, Vector};
+use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::machine::Temp;
 use crate::ir::program::Channel::{self, W};
 use crate::ir::program::Mask;
-
-/// More than any route costs.
-pub const IMPOSSIBLE: u32 = 1 << 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -25,58 +25,119 @@ pub enum Purpose {
     Coordinate,
 }
 
+/// A register that holds some of the values, or copies of them.
+#[derive(Clone, Copy)]
+struct Holder {
+    register: Temp,
+    /// A byte for each lane, with the channels in which it is.
+    cells: u32,
+    free: Mask,
+    can_move: bool,
+}
+
 /// What is to be delivered.
 pub struct Request {
-    purpose: Purpose,
+    pub purpose: Purpose,
     /// Without `modifier`, which the argument itself applies.
-    values: Vector,
-    modifier: Operand,
+    pub values: Vector,
+    pub modifier: Operand,
     /// The lanes that need a channel: not those that a swizzle supplies, nor repeats that it can share.
-    lanes: Mask,
-    unplaced: Mask,
-    /// For each lane, where the value is, and where its copy is.
-    cells: [[Option<(Temp, Channel)>; 2]; 4],
+    pub lanes: Mask,
+    pub unplaced: Mask,
+    holders: ArrayVec<Holder, 8>,
+}
+
+impl Request {
+    #[inline]
+    fn note(&mut self, lane: Channel, (register, channel): (Temp, Channel), locations: &Locations) {
+        let cell = 1 << (8 * lane.index() + channel.index());
+        match self.holders.iter_mut().find(|holder| holder.register == register) {
+            Some(holder) => holder.cells |= cell,
+            None => self.holders.push(Holder {
+                register,
+                cells: cell,
+                free: locations.free_channels(register),
+                can_move: locations.kind(register) == RegisterKind::Ordinary,
+            }),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub struct Route {
     /// A new register if there is none.
-    base: Option<Temp>,
-    layout: Order,
-    pub cost: u32,
+    pub base: Option<Temp>,
+    pub layout: Order,
 }
 
-/// What it takes to have one lane in one channel. Copies to RGB channels are counted apart, since they share an op.
-#[derive(Clone, Copy, Default)]
-struct Step(u32);
+/// A route as a number that sorts by merit: its cost, then its base's place among the holders, then its layout.
+/// Until a route is complete, its lowest bits count the copies to RGB channels, which share an op.
+type Price = i16;
 
-impl Step {
-    const FREE: Self = Self(0);
-    const RGB_COPY: Self = Self(1 << 16);
-    const BLOCKED: Self = Self(IMPOSSIBLE);
+const BASE_SHIFT: u32 = 5;
+const COST_SHIFT: u32 = 9;
+const RGB_COPY: Price = 1;
 
-    fn cost(self) -> u32 {
-        self.0 % Self::RGB_COPY.0
+const fn price(cost: u32) -> Price {
+    (cost << COST_SHIFT) as Price
+}
+
+/// For each lane, the channel that each layout sends it to, as a mask. Then each layout's number, and the order of
+/// its RGB lanes as a set.
+const BY_LAYOUT: [[i16x8; 3]; 6] = {
+    let (mut table, mut at) = ([[i16x8::new([0; 8]); 3]; 6], 0);
+    while at < 6 * 3 {
+        let (row, mut entries, mut entry) = (at / 3, [0; 8], 0);
+        while entry < 8 {
+            let layout = 8 * (at % 3) + entry;
+            entries[entry] = match row {
+                4 => layout as i16,
+                5 => 1 << (layout % 6),
+                lane => 1 << LAYOUTS[layout].0[lane].index(),
+            };
+            entry += 1;
+        }
+        table[row][at % 3] = i16x8::new(entries);
+        at += 1;
+    }
+    table
+};
+
+/// The cheapest route with each layout.
+pub struct Routes<'a> {
+    request: &'a Request,
+    prices: [Price; 24],
+    any_swizzle: bool,
+}
+
+impl Routes<'_> {
+    /// The cheapest route that serves a reader whose lanes are in this `order`.
+    #[inline]
+    fn price(&self, order: usize) -> Price {
+        let cheapest = |layouts: &[Price]| layouts.iter().copied().fold(Price::MAX, Price::min);
+        match self.request.purpose {
+            _ if self.any_swizzle => cheapest(&self.prices),
+            Purpose::Coordinate => self.prices[0],
+            // A swizzle can undo a rotation, or else be `wzy`.
+            Purpose::Argument => {
+                cheapest(&self.prices[3 * usize::from(is_mirrored(order))..][..3]).min(self.prices[6 + order])
+            }
+        }
     }
 
-    fn rgb_copies(self) -> u32 {
-        self.0 / Self::RGB_COPY.0
+    #[inline]
+    pub fn cost(&self, order: usize) -> u32 {
+        (self.price(order) >> COST_SHIFT) as u32
+    }
+
+    pub fn best(&self, order: usize) -> Route {
+        let price = self.price(order) as usize;
+        let base = self.request.holders.get(price % (1 << COST_SHIFT) >> BASE_SHIFT);
+        Route { base: base.map(|holder| holder.register), layout: LAYOUTS[price % (1 << BASE_SHIFT)] }
     }
 }
 
 impl Placer<'_> {
-    /// Operands equal to `lanes` of `wanted` that `reader` can read as one.
-    pub fn deliver(&mut self, reader: &Op, wanted: &Vector, lanes: Mask, purpose: Purpose) -> Vector {
-        let request = self.request(reader, wanted, lanes, purpose);
-        let route = self.routes(&request, OrderSet::IDENTITY)[0];
-        let routed = self.follow(reader, &request, route);
-        Vector::from_fn(lanes, |lane| {
-            let twin = (request.values.lanes_of(request.values[lane]) & request.lanes).first();
-            let source = if request.lanes.contains(lane) { Some(lane) } else { twin };
-            source.map_or(wanted[lane], |source| routed[source].modified_like(request.modifier))
-        })
-    }
-
     pub fn request(&self, reader: &Op, wanted: &Vector, mut lanes: Mask, purpose: Purpose) -> Request {
         let mut modifier = Operand::ONE;
         if let (Purpose::Argument, Some(first)) = (purpose, (lanes & !wanted.numbers()).first()) {
@@ -99,166 +160,102 @@ impl Placer<'_> {
             lanes = distinct & !inline;
         }
         let mut request =
-            Request { purpose, values, modifier, lanes, unplaced: Mask::NONE, cells: [[None; 2]; 4] };
+            Request { purpose, values, modifier, lanes, unplaced: Mask::NONE, holders: ArrayVec::new() };
         for lane in lanes {
             let operand = values[lane];
-            let own = self.locations[operand.value()].cell().filter(|_| operand.is_plain());
-            request.cells[lane] =
-                [own, self.copy_for(reader, operand).and_then(|copy| self.locations[copy].cell())];
-            if operand.is_plain() && distinct.contains(lane) && self.locations.is_unplaced(operand) {
-                request.unplaced |= lane;
+            let location = &self.locations[operand.value()];
+            if operand.is_plain() {
+                match location.cell() {
+                    Some(cell) => request.note(lane, cell, self.locations),
+                    None if distinct.contains(lane) && self.locations.is_unplaced(operand) => request.unplaced |= lane,
+                    None => {}
+                }
+            }
+            if let Some(cell) = self.copy_for(reader, operand).and_then(|copy| self.locations[copy].cell()) {
+                request.note(lane, cell, self.locations);
             }
         }
         request
     }
 
-    /// The cheapest route for each of the reader's `orders`.
-    pub fn routes(&self, request: &Request, orders: OrderSet) -> [Route; 6] {
-        let mut bases = ArrayVec::<Option<Temp>, 9>::new();
-        for (register, channel) in request.cells.as_flattened().iter().copied().flatten() {
-            if (channel != W || request.purpose == Purpose::Coordinate) && !bases.contains(&Some(register)) {
-                bases.push(Some(register));
+    pub fn routes<'a>(&self, request: &'a Request) -> Routes<'a> {
+        let (mut prices, any_swizzle) = ([i16x8::splat(Price::MAX); 3], self.features.any_swizzle);
+        if any_swizzle {
+            self.price_layouts::<3>(request, &mut prices);
+        } else {
+            self.price_layouts::<2>(request, &mut prices);
+        }
+        let prices = prices.map(i16x8::to_array);
+        Routes { request, prices: core::array::from_fn(|layout| prices[layout / 8][layout % 8]), any_swizzle }
+    }
+
+    /// Lowers the first `VECTORS` of `best` to what each base can offer.
+    #[inline(always)]
+    fn price_layouts<const VECTORS: usize>(&self, request: &Request, best: &mut [i16x8; 3]) {
+        const ALPHA_CELLS: u32 = 0x0808_0808;
+        let lacks = |masks: i16x8, set: u8| (masks & i16x8::splat(set.into())).cmp_eq(i16x8::ZERO);
+        let is_argument = request.purpose == Purpose::Argument;
+        let mut steps = [[i16x8::ZERO; VECTORS]; 4];
+        for lane in request.lanes {
+            let [in_rgb, in_alpha] = self.step_prices(request, lane).map(i16x8::splat);
+            steps[lane] = core::array::from_fn(|at| lacks(BY_LAYOUT[lane.index()][at], Mask::W.bits()).blend(in_rgb, in_alpha));
+        }
+        let gatherable = if request.lanes.len() - request.unplaced.len() < 3 { OrderSet::ALL } else { self.gatherable(request) };
+        let (anywhere, always_free) = match is_argument {
+            true => (request.holders.iter().fold(0, |all, holder| all | holder.cells) & ALPHA_CELLS, Mask::W),
+            false => (0, Mask::NONE),
+        };
+        for number in 0..request.holders.len() + 1 {
+            let (mut there, mut free) = (anywhere, Mask::XYZW);
+            if let Some(base) = request.holders.get(number) {
+                if is_argument && base.cells & !ALPHA_CELLS == 0 {
+                    continue;
+                }
+                let merges = |other: &&Holder| other.can_move && base.free.covers(!other.free);
+                there |= request.holders.iter().filter(merges).fold(base.cells, |all, other| all | other.cells);
+                free = base.free | always_free;
+            }
+            let mut totals = [i16x8::ZERO; VECTORS];
+            for lane in request.lanes {
+                for (at, total) in totals.iter_mut().enumerate() {
+                    let channels = BY_LAYOUT[lane.index()][at];
+                    let blocked = lacks(channels, free.bits()) & i16x8::splat(Price::MAX);
+                    let is_absent = lacks(channels, there.to_le_bytes()[lane]);
+                    *total = total.saturating_add((steps[lane][at] | blocked) & is_absent);
+                }
+            }
+            for (at, total) in totals.into_iter().enumerate() {
+                let (copies, one_op) = (total & i16x8::splat(3 * RGB_COPY), i16x8::splat(price(costs::RGB_OP)));
+                let needs_two = copies.cmp_eq(i16x8::splat(3 * RGB_COPY)) & lacks(BY_LAYOUT[5][at], gatherable.0);
+                let ops = (!copies.cmp_eq(i16x8::ZERO) & one_op) + (needs_two & one_op);
+                let name = BY_LAYOUT[4][at] + i16x8::splat((number as Price) << BASE_SHIFT);
+                best[at] = best[at].min((total - copies).saturating_add(ops + name));
             }
         }
-        bases.push(None);
-        let rgb = if request.lanes.len() < 4 { request.lanes } else { Mask::XYZ };
+    }
+
+    /// What it takes to bring `lane` to a free channel of the RGB half, and to a free `w`.
+    #[inline]
+    fn step_prices(&self, request: &Request, lane: Channel) -> [Price; 2] {
+        let operand = request.values[lane];
+        if !request.unplaced.contains(lane) {
+            let has_address = request.purpose == Purpose::Argument && self.features.any_swizzle;
+            let is_free = has_address && operand.is_constant() && operand.is_plain();
+            return [RGB_COPY, if is_free { 0 } else { price(costs::COPY_TO_ALPHA) }];
+        }
+        match self.graph[operand.op()].kind {
+            Kind::Dot => [0, price(costs::ALPHA_OP)],
+            Kind::Lookup(..) => [0; 2],
+            kind if kind.is_transcendental() => [price(costs::TIE_TRANSCENDENTAL_TO_RGB), 0],
+            _ => [price(costs::TIE_SCALAR_TO_RGB), 0],
+        }
+    }
+
+    /// The orders under which one op can copy three of the lanes.
+    fn gatherable(&self, request: &Request) -> OrderSet {
+        let rgb = if request.lanes == Mask::XYZW { Mask::XYZ } else { request.lanes };
         let packing = if rgb.contains(W) { Order::packed(rgb) } else { Order::IDENTITY };
-        let (values, exact) = (packing.arrange(&request.values, rgb), self.graph.has_exact_moves);
-        let gatherable = self.locations.gatherable(&values, packing.image(rgb), self.features, exact);
-
-        let mut best = [Route { base: None, layout: Order::IDENTITY, cost: IMPOSSIBLE }; 6];
-        for base in bases {
-            let steps = self.steps(request, base);
-            let route = |layout: Order, index: usize| {
-                let total = Step(Channel::ALL.iter().map(|&lane| steps[lane][layout[lane]].0).sum());
-                let ops = u32::from(total.rgb_copies() > 0)
-                    + u32::from(total.rgb_copies() == 3 && !gatherable.contains(index));
-                Route { base, layout, cost: total.cost() + costs::RGB_OP * ops }
-            };
-            let mut consider = |order: usize, route: Route| {
-                if route.cost < best[order].cost {
-                    best[order] = route;
-                }
-            };
-            if self.features.any_swizzle {
-                ALL_ORDERS.iter().for_each(|&layout| consider(0, route(layout, 0)));
-            } else if request.purpose == Purpose::Coordinate {
-                consider(0, route(Order::IDENTITY, 0));
-            } else {
-                let in_rgb: [Route; 6] = core::array::from_fn(|index| route(RGB_ORDERS[index], index));
-                for order in orders.iter() {
-                    let rotations = if is_mirrored(order) { &in_rgb[3..] } else { &in_rgb[..3] };
-                    consider(order, in_rgb[order]);
-                    rotations.iter().for_each(|&rotated| consider(order, rotated));
-                    consider(order, route(RGB_ORDERS[order].then(WZY), order));
-                }
-            }
-            if orders.iter().all(|order| best[order].cost == 0) {
-                break;
-            }
-        }
-        best
-    }
-
-    /// For each lane and each channel of `base`, what it takes to have the lane there.
-    fn steps(&self, request: &Request, base: Option<Temp>) -> [[Step; 4]; 4] {
-        let is_argument = request.purpose == Purpose::Argument;
-        let mut free = base.map_or(Mask::XYZW, |base| self.locations.free_channels(base));
-        if is_argument {
-            free |= W;
-        }
-        let mut steps = [[Step::FREE; 4]; 4];
-        for lane in request.lanes {
-            let operand = request.values[lane];
-            let [in_rgb, in_alpha] = match self.graph[operand.op()].kind {
-                _ if operand.is_constant()
-                    && operand.is_plain()
-                    && is_argument
-                    && self.features.any_swizzle =>
-                {
-                    [Step::RGB_COPY, Step::FREE]
-                }
-                _ if !request.unplaced.contains(lane) => [Step::RGB_COPY, Step(costs::COPY_TO_ALPHA)],
-                Kind::Dot => [Step::FREE, Step(costs::ALPHA_OP)],
-                Kind::Lookup(..) => [Step::FREE; 2],
-                kind if kind.is_transcendental() => [Step(costs::TIE_TRANSCENDENTAL_TO_RGB), Step::FREE],
-                _ => [Step(costs::TIE_SCALAR_TO_RGB), Step::FREE],
-            };
-            let step = |channel, step| if free.contains(channel) { step } else { Step::BLOCKED };
-            steps[lane] =
-                Channel::ALL.map(|channel| step(channel, if channel == W { in_alpha } else { in_rgb }));
-            for (register, channel) in request.cells[lane].into_iter().flatten() {
-                let is_reached =
-                    base.is_some_and(|base| register == base || self.locations.can_merge(register, base));
-                if is_reached || (is_argument && channel == W) {
-                    steps[lane][channel] = Step::FREE;
-                }
-            }
-        }
-        steps
-    }
-
-    /// Carries out `route`, and returns the operand that is now in each lane's channel.
-    fn follow(&mut self, reader: &Op, request: &Request, Route { base, layout, .. }: Route) -> Vector {
-        let is_argument = request.purpose == Purpose::Argument;
-        let mut base = base.unwrap_or_else(|| self.locations.new_register(RegisterKind::Ordinary));
-        let (mut routed, mut missing) = (request.values, Mask::NONE);
-        for lane in request.lanes {
-            let (operand, channel) = (request.values[lane], layout[lane]);
-            let any_register = is_argument && channel == W;
-            let own = Some(operand.value()).filter(|_| operand.is_plain());
-            let is_there = |value| self.locations[value].channel == Some(channel);
-            let candidates =
-                [own, self.copy_for(reader, operand)].map(|value| value.filter(|&value| is_there(value)));
-            let found =
-                candidates.into_iter().flatten().find(|&value| any_register || self.reach(value, base));
-            match found {
-                Some(value) => routed[lane] = value.into(),
-                None if any_register
-                    && self.features.any_swizzle
-                    && operand.is_constant()
-                    && operand.is_plain() => {}
-                None => missing |= lane,
-            }
-        }
-        // A merge may have filled a channel that the route had counted on.
-        let in_base = if is_argument { Mask::XYZ } else { Mask::XYZW };
-        if !self.locations.free_channels(base).covers(layout.image(missing) & in_base) {
-            base = self.locations.new_register(RegisterKind::Ordinary);
-            missing |= request.lanes.filter(|lane| in_base.contains(layout[lane]));
-        }
-        for half in [missing.filter(|lane| layout[lane] != W), missing.filter(|lane| layout[lane] == W)] {
-            if half.is_empty() {
-                continue;
-            }
-            let is_apart = !in_base.covers(layout.image(half));
-            let register = if is_apart { self.locations.new_register(RegisterKind::Ordinary) } else { base };
-            for lane in half & request.unplaced {
-                self.locations.put(request.values[lane].value(), register, layout[lane]);
-            }
-            let copied = half & !request.unplaced;
-            if copied.is_empty() {
-                continue;
-            }
-            let copies =
-                self.copy(reader, &layout.arrange(&request.values, copied), layout.image(copied), register);
-            for lane in copied {
-                let original = request.values[lane];
-                routed[lane] = copies[layout[lane]];
-                if !original.is_abs() && original.select().is_none() {
-                    self.locations[original.value()].copy = routed[lane].negated_if(original.is_negated());
-                }
-            }
-        }
-        routed
-    }
-
-    /// Whether `value` is in `base`, once its register has been merged in if that is possible.
-    fn reach(&mut self, value: Value, base: Temp) -> bool {
-        let Some(register) = self.locations[value].register else { return false };
-        if register != base && self.locations.can_merge(register, base) {
-            self.locations.merge(register, base);
-        }
-        self.locations[value].register == Some(base)
+        let values = packing.arrange(&request.values, rgb);
+        self.locations.gatherable(&values, Mask::XYZ, self.features, self.graph.has_exact_moves)
     }
 }

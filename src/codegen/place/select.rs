@@ -41,6 +41,7 @@ impl Selector {
         machine.ops.clear();
         machine.ops.reserve_exact(locations.tasks.len());
         machine.dependences.clear();
+ machine.last_uses.clear();
         machine.constants.clear();
         machine.flow.copy_from(&graph.flow);
 
@@ -50,9 +51,7 @@ impl Selector {
             folds,
             features: plan.features,
             is_frugal: plan.strategy.frugal_constants,
-            tables,
-            machine,
-            first_dependence: 0,
+            tables, constants: &mut machine.constants, dependences: &mut machine.dependences, last_uses: &mut machine.last_uses, first_dependence: 0,
             packs_pairs: false,
         };
         for id in resolver.locations.tasks.ids() {
@@ -63,8 +62,9 @@ impl Selector {
                     None
                 }
                 None => {
-                    let op = resolver.select(task);
-                    Some(resolver.machine.ops.push(op))
+                    let id = machine.ops.push(const { MachineOp::BLANK });
+                    resolver.select(task, &mut machine.ops[id]);
+                    Some(resolver.last_uses.push(None))
                 }
             };
             resolver.tables.machine_ops.push(op);
@@ -103,61 +103,56 @@ fn store_scalars_once(machine: &mut MachineProgram, plan: &Plan) {
 }
 
 impl Resolver<'_> {
+    /// Fills in `selected`, which is blank.
     #[inline]
-    fn select(&mut self, task: Task) -> MachineOp {
+    fn select(&mut self, task: Task, selected: &mut MachineOp) {
         let op = &self.graph[task.op];
-        let rescaled = self.is_frugal.then(|| self.with_factor_as_omod(op)).flatten();
-        let op = rescaled.as_ref().unwrap_or(op);
-        let first = task.lanes.first().unwrap_or(X);
-        self.first_dependence = self.machine.dependences.len();
-        let (write, channel) = self.destination(task, op, first);
-        let order = self.locations.order_of(task.op);
-        let mut channels = if task.lanes.len() == 1 {
-            channel.map_or(Mask::NONE, Mask::from)
-        } else {
-            order.image(task.lanes)
+        let rescaled;
+        let op = match self.is_frugal {
+            true => {
+                rescaled = self.with_factor_as_omod(op);
+                rescaled.as_ref().unwrap_or(op)
+            }
+            false => op,
         };
-        let mut arguments = Arguments::new();
-        let operation = match op.kind {
+        let first = task.lanes.first().unwrap_or(X);
+        let is_scalar = task.lanes == first.into();
+        self.first_dependence = self.dependences.len();
+        let (write, channel) = self.destination(task, op, first);
+        let order = if is_scalar { Order::IDENTITY } else { self.locations.order_of(task.op) };
+        let mut channels = match () {
+            () if is_scalar => channel.map_or(Mask::NONE, Mask::from),
+            () if order == Order::IDENTITY => task.lanes,
+            () => order.image(task.lanes),
+        };
+        let arguments = &mut selected.arguments;
+        selected.operation = match op.kind {
             Kind::Input(input) => Operation::Input(input),
             Kind::Phi => Operation::Phi,
             Kind::Lookup(..) | Kind::Kill => {
                 if !self.features.fetch_swizzles {
                     channels = Mask::XYZW;
                 }
-                self.select_fetch(op, order, &mut arguments)
+                self.select_fetch(op, self.locations.order_of(task.op), arguments)
             }
-            Kind::Dot => self.select_dot(op, &mut arguments),
+            Kind::Dot => self.select_dot(op, arguments),
             kind if kind.is_transcendental() => {
-                arguments.push(self.scalar(op.args[0][X]));
+                self.vector(add(arguments), &op.args[0], Mask::X);
                 Operation::Alu(alu_op(kind))
             }
-            _ if task.gathers => {
-                self.select_gather(&order.arrange(&op.args[0], task.lanes), channels, &mut arguments)
-            }
-            _ if task.lanes.len() == 1 => self.select_lanewise(op, &op.args, task.lanes, &mut arguments),
-            _ => self.select_lanewise(
-                op,
-                &op.args.map(|arg| order.arrange(&arg, task.lanes)),
-                channels,
-                &mut arguments,
-            ),
+            _ if task.gathers => self.select_gather(&order.arrange(&op.args[0], task.lanes), channels, arguments),
+            _ if order == Order::IDENTITY => self.select_lanewise(op, &op.args, task.lanes, arguments),
+            _ => self.select_lanewise(op, &op.args.map(|arg| order.arrange(&arg, task.lanes)), channels, arguments),
         };
-        MachineOp {
-            operation,
-            unit: unit(op, channels),
-            arguments,
-            omod: op.omod,
-            saturate: op.saturate,
-            write,
-            channels: if op.kind == Kind::Kill { Mask::NONE } else { channels },
-            shares_channels: matches!(write, Write::Temp(temp) if self.locations.kind(temp) == RegisterKind::Phi),
-            keeps_form: op.sink == Sink::Kill,
-            block: op.block,
-            line: op.line,
-            dependences: self.first_dependence..self.machine.dependences.len(),
-last_use: None,
-        }
+        selected.unit = unit(op, channels);
+        (selected.omod, selected.saturate) = (op.omod, op.saturate);
+        selected.write = write;
+        selected.channels = if op.kind == Kind::Kill { Mask::NONE } else { channels };
+        selected.shares_channels = !self.graph.flow.is_straight()
+            && matches!(write, Write::Temp(temp) if self.locations.kind(temp) == RegisterKind::Phi);
+        selected.keeps_form = op.sink == Sink::Kill;
+        (selected.block, selected.line) = (op.block, op.line);
+        selected.dependences = self.first_dependence..self.dependences.len();
     }
 
     /// `x * 2^n + c` as `(x + c / 2^n) * 2^n`, if the swizzle can supply the new addend. That saves a constant.
@@ -212,58 +207,78 @@ last_use: None,
         arguments: &mut Arguments,
     ) -> Operation {
         if op.kind == Kind::Mov {
-            let value = self.vector(&args[0], lanes);
+            self.vector(add(arguments), &args[0], lanes);
             // `MAX` passes every bit on, where a `MAD` turns -0 and denormals into 0.
             if self.graph.has_exact_moves && op.sink != Sink::Kill {
-                arguments.extend([value, value]);
+                arguments.push(arguments[0]);
                 return Operation::Alu(AluOp::Max);
             }
-            arguments.extend([value, MachineArgument::ONE, MachineArgument::ZERO]);
+            arguments.push(MachineArgument::ONE);
+ arguments.push(MachineArgument::ZERO);
             return Operation::Copy;
         }
-        self.resolve_all(&args[..op.kind.arity()], |_| lanes, arguments);
+        self.resolve_all(&args[..op.kind.arity()], lanes, arguments);
         if op.kind == Kind::Cmp {
             arguments.swap(0, 2);
         }
         Operation::Alu(alu_op(op.kind))
     }
 
-    /// Constant vectors come last, since one may have to share the address of a presubtract's source.
-    #[inline]
-    fn resolve_all(&mut self, args: &[Vector], lanes: impl Fn(usize) -> Mask, arguments: &mut Arguments) {
-        let mut deferred = ArrayVec::<usize, 3>::new();
-        for (index, arg) in args.iter().enumerate() {
-            let is_inline = || arg.broadcast(lanes(index)).is_some_and(|operand| operand.select().is_some());
-            if arg.are_constants(lanes(index)) && !is_inline() {
-                deferred.push(index);
-                arguments.push(MachineArgument::UNUSED);
+    /// Adds an argument for `lanes` of each of `args`.
+    #[inline(never)]
+    fn resolve_all(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments) {
+        let Some(first) = lanes.first() else { return };
+        let (mut has_fold, mut has_vectors) = (false, false);
+        for arg in args {
+            let argument = add(arguments);
+            if arg.is(arg[first], lanes) {
+                self.scalar(argument, arg[first]);
+            } else if arg.are_constants(lanes) {
+                has_vectors = true;
             } else {
-                arguments.push(self.vector(arg, lanes(index)));
+                self.varied(argument, arg, lanes);
             }
+            has_fold |= argument.presubtract.is_some();
         }
-        for index in deferred {
-            let folded = args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
-            self.packs_pairs = !self.features.any_swizzle && folded.clone().next().is_none();
-            let shared = folded
-                .into_iter()
-                .find_map(|(sum, folded)| self.shared_with_fold(&args[index], lanes(index), sum, folded));
-            arguments[index] = shared.unwrap_or_else(|| self.vector(&args[index], lanes(index)));
-            self.packs_pairs = false;
+        if has_fold || has_vectors {
+            self.resolve_constants(args, lanes, arguments, has_fold);
+        }
+    }
+
+    /// Constant vectors come last, since a constant may have to share the address of a presubtract's source.
+    #[inline(never)]
+    fn resolve_constants(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments, has_fold: bool) {
+        for (index, arg) in args.iter().enumerate().filter(|(_, arg)| arg.are_constants(lanes)) {
+            let scalar = arg.broadcast(lanes);
+            if has_fold && scalar.is_none_or(|scalar| scalar.select().is_none()) {
+                let mut folded = args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
+                if let Some(shared) = folded.find_map(|(sum, folded)| self.shared_with_fold(arg, lanes, sum, folded)) {
+                    arguments[index] = shared;
+                    continue;
+                }
+            }
+            if scalar.is_none() {
+                self.packs_pairs = !self.features.any_swizzle && !has_fold;
+                self.varied(&mut arguments[index], arg, lanes);
+                self.packs_pairs = false;
+            }
         }
     }
 
     fn select_dot(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
         if op.args[2][Z] != Operand::UNDEFINED {
-            self.resolve_all(&op.args, |index| if index < 2 { Mask::XY } else { Mask::Z }, arguments);
-            return Operation::Alu(AluOp::D2a);
+            self.resolve_all(&[op.args[0], op.args[1], Vector::splat(op.args[2][Z])], Mask::XY, arguments);
+ return Operation::Alu(AluOp::D2a);
         }
-        self.resolve_all(&op.args[..2], |_| Mask::XYZ, arguments);
+        self.resolve_all(&op.args[..2], Mask::XYZ, arguments);
         if op.positions == Mask::XYZ {
             return Operation::Alu(AluOp::Dp3);
         }
-        arguments.extend([self.scalar(op.args[0][W]), self.scalar(op.args[1][W])]);
+        op.args[..2].iter().for_each(|arg| self.vector(add(arguments), arg, Mask::W));
         Operation::Alu(AluOp::Dp4)
     }
+
+
 
     /// One RGB operation that takes each piece of `values` through an argument of its own.
     #[inline(never)]
@@ -280,12 +295,13 @@ last_use: None,
             // With the odd lane out always negative, one stored mask serves every gather by rotation.
             let signs = Channel::ALL
                 .map(|lane| if odd.contains(lane) { Scalar::ANY_NEGATIVE } else { Scalar::ANY_POSITIVE });
-            let (slot, swizzle) = self.machine.constants.store_vector(&signs, channels, Arrangement::Rotated);
+            let (slot, swizzle) = self.constants.store_vector(&signs, channels, Arrangement::Rotated);
             mask = MachineArgument { swizzle, ..MachineArgument::UNUSED };
             mask.addresses[RGB][0] = slot.into();
         }
         let other = if odd.is_empty() { rest } else { odd };
-        arguments.extend([self.vector(values, rest), self.vector(values, other), mask]);
+        [rest, other].into_iter().for_each(|piece| self.vector(add(arguments), values, piece));
+ arguments.push(mask);
         Operation::Alu(AluOp::Cmp)
     }
 
@@ -307,19 +323,20 @@ last_use: None,
         let first = Vector::ZERO.with(a, values).with(b, &one);
         let second = Vector::ONE.with(b, &if is_negated(b) { -*values } else { *values });
         for arg in [first, second, Vector::ZERO.with(channels & !(a | b), values)] {
-            arguments.push(self.vector(&arg, channels));
+            self.vector(add(arguments), &arg, channels);
         }
         Operation::Alu(AluOp::Mad)
     }
 
     fn select_fetch(&mut self, op: &Op, order: Order, arguments: &mut Arguments) -> Operation {
         for arg in &op.args[..op.kind.arity()] {
-            let mut coordinate = self.vector(arg, op.positions);
+            let coordinate = add(arguments);
+ self.vector(coordinate, arg, op.positions);
             coordinate.swizzle = coordinate.swizzle.only(op.positions);
             let register =
                 coordinate.addresses.into_iter().flatten().find(|&address| address != Address::NONE);
             coordinate.addresses = [[register.unwrap_or(Address::NONE), Address::NONE], [Address::NONE; 2]];
-            arguments.push(coordinate);
+            
         }
         let mut texel = Swizzle::IDENTITY;
         let Kind::Lookup(fetch, sampler) = op.kind else {
@@ -333,6 +350,14 @@ last_use: None,
             is_unscaled: sampler.target == TextureTarget::Rect,
         }
     }
+}
+
+/// Adds an unused argument, to be filled in.
+#[inline(always)]
+fn add(arguments: &mut Arguments) -> &mut MachineArgument {
+    let index = arguments.len();
+    arguments.push(MachineArgument::UNUSED);
+    &mut arguments[index]
 }
 
 #[inline]

@@ -50,20 +50,6 @@ impl Ranges {
     }
 }
 
-/// When a temporary is first in use, and its number, in one word that sorts quickly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Start(i64);
-
-impl Start {
-    fn new(time: Time, temp: u32) -> Self {
-        Self(i64::from(time) << 32 | i64::from(temp))
-    }
-
-    pub fn time_and_temp(self) -> (Time, usize) {
-        ((self.0 >> 32) as Time, self.0 as u32 as usize)
-    }
-}
-
 /// What branches and loops do to one channel.
 #[derive(Clone, Debug)]
 struct FlowFacts {
@@ -132,8 +118,7 @@ pub struct Interval {
 #[derive(Clone, Debug, Default)]
 pub struct LiveIntervals {
     pub(super) ranges: Vec<Ranges>,
-    /// The temporaries that are used, by the starts of their ranges.
-    pub(super) by_start: Vec<Start>,
+    
     /// Empty until the first branch or loop.
     flow_facts: Vec<[FlowFacts; 4]>,
     scopes: Vec<Scope>,
@@ -194,9 +179,11 @@ impl LiveIntervals {
         })
     }
 
+    /// For each channel, the start and the end of a stretch in which it is free after all.
     #[inline]
-    pub(super) fn hole(&self, register: usize, channel: Channel) -> Range<Time> {
-        self.flow_facts.get(register).map_or(0..0, |flow_facts| flow_facts[channel].hole.clone())
+    pub(super) fn holes(&self, register: usize) -> Option<[i32x4; 2]> {
+        let facts = self.flow_facts.get(register)?.each_ref();
+        Some([facts.map(|facts| facts.hole.start), facts.map(|facts| facts.hole.end)].map(i32x4::new))
     }
 
     /// The program uses no temporary from `registers` on.
@@ -225,10 +212,7 @@ impl LiveIntervals {
             instruction.for_each_write(|register, channels| self.write(register, channels, now + 1));
         }
         self.finish();
-        let used = (0..).zip(&self.ranges).filter(|(_, ranges)| !ranges.used().is_empty());
-        self.by_start.clear();
-        self.by_start.extend(used.map(|(temp, ranges)| Start::new(ranges.start(), temp)));
-        self.by_start.sort_unstable();
+        
     }
 
     fn reset(&mut self, registers: usize) {

@@ -1,7 +1,7 @@
 //! The linear scan.
 
 use alloc::vec::Vec;
-use core::ops::Range;
+
 
 use wide::{CmpGt, i32x4};
 
@@ -31,6 +31,9 @@ pub struct Allocator {
     intervals: LiveIntervals,
     assignments: Vec<Assignment>,
     registers: Vec<Occupancy>,
+    /// For each time, the first temporary that starts then; and for each temporary, the next.
+    first_at: Vec<Option<u16>>,
+    next: Vec<Option<u16>>,
 }
 
 impl Allocator {
@@ -52,54 +55,72 @@ impl Allocator {
         for input in &code.inputs {
             let given = fixed.iter().find(|(fixed, _)| *fixed == input.input).map(|&(_, register)| register);
             if let Some(register) = given.or_else(|| free.next()) {
-                self.assign(input.register.into(), register.into(), None, 0);
+                let ranges = self.intervals.ranges[usize::from(input.register)];
+   self.assign(input.register.into(), &ranges, ranges.used(), register.into(), 0);
             }
         }
-        for at in 0..self.intervals.by_start.len() {
-            let (start, temp) = self.intervals.by_start[at].time_and_temp();
-            if start > 0 {
-                self.choose(temp, start);
+        self.list_by_start(2 * code.instructions.len() + 1);
+        for start in 1..self.first_at.len() {
+            let mut next = self.first_at[start];
+            while let Some(temp) = next.map(usize::from) {
+                self.choose(temp, start as Time);
+                next = self.next[temp];
             }
         }
         rewrite::apply(code, &self.assignments);
         code.temporaries = real_number(self.registers.len());
     }
 
-    #[inline]
-    fn choose(&mut self, temp: usize, start: Time) {
-        let ranges = &self.intervals.ranges[temp];
-        let used = ranges.used();
-        let is_lone = used.len() == 1 && used != Mask::W && !self.assignments[temp].has_fixed_channels;
-        let (register, taken) = self.best_register(ranges, start, is_lone);
-        let last_free = || {
-            [Channel::Z, Channel::Y]
-                .into_iter()
-                .find(|&channel| !taken.contains(channel))
-                .unwrap_or(Channel::X)
-        };
-        self.assign(temp, register, used.first().filter(|_| is_lone).map(|from| (from, last_free())), start);
+    fn list_by_start(&mut self, times: usize) {
+        self.first_at.clear();
+        self.first_at.resize(times, None);
+        self.next.resize(self.intervals.ranges.len(), None);
+        for (temp, (ranges, next)) in self.intervals.ranges.iter().zip(&mut self.next).enumerate().rev() {
+            if let Some(first) = self.first_at.get_mut(ranges.start() as usize) {
+                *next = first.replace(temp as u16);
+            }
+        }
     }
 
-    /// The register that `ranges` pack best into, which may be a new one.
-    /// For a lone channel, which can move, also the channels there that it cannot have.
     #[inline]
-    fn best_register(&self, ranges: &Ranges, start: Time, is_lone: bool) -> (usize, Mask) {
-        let (used, end) = (ranges.used(), ranges.end() + 1);
-        let anywhere = Ranges { starts: i32x4::splat(start), ends: i32x4::splat(end - 1) };
-        let ranges = if is_lone { anywhere } else { *ranges };
-        let rgb_weight = if used.intersects(Mask::XYZ) { 2 } else { 0 };
-        // In a large program most registers are busy, which one channel can tell, or empty, and so all alike.
-        let probe = used.first().unwrap_or(Channel::X);
-        let (busy_after, mut empty_by) = (if is_lone { Time::MAX } else { ranges.of(probe).0 }, Time::MIN);
-        let (mut best_cost, mut best) = ((Time::MAX, 0), (self.registers.len(), Mask::NONE));
+    fn choose(&mut self, temp: usize, start: Time) {
+        let ranges = self.intervals.ranges[temp];
+        let (used, end) = (ranges.used(), ranges.end());
+        if used.len() > 1 || used == Mask::W || self.assignments[temp].has_fixed_channels {
+            let rgb_weight = if used.intersects(Mask::XYZ) { 2 } else { 0 };
+            let (register, _) = self.best_register(&ranges, start, end + 1, rgb_weight, Mask::is_empty);
+            return self.assign(temp, &ranges, used, register, start);
+        }
+        // A lone channel can move to any that is free in the RGB half.
+        let anywhere = Ranges { starts: i32x4::splat(start), ends: i32x4::splat(end) };
+        let (register, taken) = self.best_register(&anywhere, start, end + 1, 2, |taken| !taken.covers(Mask::XYZ));
+        let last_free = [Channel::Z, Channel::Y].into_iter().find(|&channel| !taken.contains(channel));
+        let to = last_free.unwrap_or(Channel::X);
+        self.assignments[temp].shift = used.first().map(|from| (from, to));
+        self.assign(temp, &anywhere, to.into(), register, start);
+    }
+
+    /// The register that `ranges` pack best into, which may be a new one, and the channels there that are taken.
+    #[inline(always)]
+    fn best_register(
+        &self,
+        ranges: &Ranges,
+        start: Time,
+        end: Time,
+        rgb_weight: Time,
+        has_room: impl Fn(Mask) -> bool,
+    ) -> (usize, Mask) {
+        let (mut best_cost, mut best) = (u64::MAX, (self.registers.len(), Mask::NONE));
+        // Empty registers are all alike, so only the first is looked at.
+        let mut empty_by = Time::MIN;
         let first = self.registers.len().saturating_sub(REACH);
         for (register, occupancy) in (first..).zip(&self.registers[first..]) {
-            if occupancy.free_from.as_array_ref()[probe] > busy_after || occupancy.all_free_from <= empty_by {
+            let busy = Mask::of_signs(occupancy.free_from.cmp_gt(ranges.starts));
+            if !has_room(busy) || occupancy.all_free_from <= empty_by {
                 continue;
             }
-            let taken = occupancy.clashes(&ranges);
-            let has_room = if is_lone { !taken.covers(Mask::XYZ) } else { taken.is_empty() };
-            if !has_room {
+            let taken = busy | occupancy.reserved_during(ranges);
+            if !has_room(taken) {
                 continue;
             }
             if occupancy.all_free_from <= start {
@@ -108,31 +129,29 @@ impl Allocator {
             // The cost is the time for which it keeps a whole RGB half, or a whole register, from others.
             let [rgb_free, all_free] =
                 [occupancy.rgb_free_from, occupancy.all_free_from].map(|time| time.max(start));
-            let cost =
-                (rgb_weight * (end - rgb_free).max(0) + (end - all_free).max(0), all_free.abs_diff(end));
+            let kept = rgb_weight * (end - rgb_free).max(0) + (end - all_free).max(0);
+            let cost = u64::from(kept.cast_unsigned()) << 32 | u64::from(all_free.abs_diff(end));
             if cost < best_cost {
-                best_cost = cost;
-                best = (register, taken);
+                (best_cost, best) = (cost, (register, taken));
             }
         }
         best
     }
 
-    #[inline]
-    fn assign(&mut self, temp: usize, register: usize, shift: Option<(Channel, Channel)>, now: Time) {
+    /// Gives `channels` of `register` to `temp`, for the `ranges` that they have there.
+    #[inline(always)]
+    fn assign(&mut self, temp: usize, ranges: &Ranges, channels: Mask, register: usize, now: Time) {
         if register >= self.registers.len() {
             self.registers.resize(register + 1, Occupancy::default());
         }
-        let (ranges, occupancy) = (&self.intervals.ranges[temp], &mut self.registers[register]);
-        for channel in ranges.used() {
-            let hole = self.intervals.hole(temp, channel);
-            occupancy.take(shift.map_or(channel, |(_, to)| to), ranges.of(channel), hole, now);
-        }
-        let [x, y, z, w] = occupancy.free_from.to_array();
-        occupancy.rgb_free_from = x.max(y).max(z);
-        occupancy.all_free_from = occupancy.rgb_free_from.max(w);
-        self.assignments[temp] =
-            Assignment { register: real_number(register), shift, has_fixed_channels: false };
+        let assignment = &mut self.assignments[temp];
+        assignment.register = real_number(register);
+        let holes = match (self.intervals.holes(temp), assignment.shift) {
+            (None, _) => [i32x4::ZERO; 2],
+            (Some(holes), None) => holes,
+            (Some(holes), Some((from, _))) => holes.map(|times| i32x4::splat(times.to_array()[from])),
+        };
+        self.registers[register].take(channels, ranges, holes, now);
     }
 }
 
@@ -141,28 +160,26 @@ fn real_number(register: usize) -> u16 {
 }
 
 impl Occupancy {
-    /// The channels that are not free for their `ranges`.
+    /// The channels whose reservations meet their `ranges`.
     #[inline]
-    fn clashes(&self, ranges: &Ranges) -> Mask {
-        let meets_reservation =
-            self.reserved_until.cmp_gt(ranges.starts) & !self.reserved_from.cmp_gt(ranges.ends);
-        Mask::of_signs(self.free_from.cmp_gt(ranges.starts) | meets_reservation)
+    fn reserved_during(&self, ranges: &Ranges) -> Mask {
+        Mask::of_signs(self.reserved_until.cmp_gt(ranges.starts) & !self.reserved_from.cmp_gt(ranges.ends))
     }
 
-    /// Leaves the `hole` in a range, or the wait for its start, to others if the one reservation is to be had.
-    #[inline]
-    fn take(&mut self, channel: Channel, (start, end): (Time, Time), hole: Range<Time>, now: Time) {
-        let free_from = &mut self.free_from.as_array_mut()[channel];
-        let from = &mut self.reserved_from.as_array_mut()[channel];
-        let until = &mut self.reserved_until.as_array_mut()[channel];
-        if *until > now || (hole.is_empty() && start <= now + 2) {
-            *free_from = end + 1;
-            return;
+    /// Leaves the hole in a range, or the wait for its start, to others if the channel's one reservation is to be had.
+    #[inline(always)]
+    fn take(&mut self, channels: Mask, ranges: &Ranges, [hole_starts, hole_ends]: [i32x4; 2], now: Time) {
+        let (has_hole, after) = (hole_ends.cmp_gt(hole_starts), ranges.ends + 1);
+        let waits = ranges.starts.cmp_gt(i32x4::splat(now + 2));
+        let reserves = channels.words() & (has_hole | waits) & !self.reserved_until.cmp_gt(i32x4::splat(now));
+        self.free_from = (channels.words() & !reserves).blend(after, self.free_from);
+        if reserves.any() {
+            self.free_from = (reserves & has_hole).blend(hole_starts, self.free_from);
+            self.reserved_from = reserves.blend(has_hole.blend(hole_ends, ranges.starts), self.reserved_from);
+            self.reserved_until = reserves.blend(after, self.reserved_until);
         }
-        if !hole.is_empty() {
-            *free_from = hole.start;
-        }
-        *from = if hole.is_empty() { start } else { hole.end };
-        *until = end + 1;
+        let [x, y, z, w] = self.free_from.to_array();
+        self.rgb_free_from = x.max(y).max(z);
+        self.all_free_from = self.rgb_free_from.max(w);
     }
 }

@@ -52,13 +52,8 @@ fn fill_half(index: usize, op: Option<&MachineOp>, sources: &Sources, pair: &mut
     half.op = alu_op;
     half.omod = op.omod;
     half.saturate = op.saturate;
-    for (place, (to, argument)) in half.arguments.iter_mut().zip(arguments).enumerate() {
-        let lanes = match alu_op {
-            _ if index == ALPHA => Mask::W,
-            AluOp::Dp3 | AluOp::Dp4 => Mask::XYZ,
-            AluOp::D2a => [Mask::XY, Mask::XY, Mask::Z][place],
-            _ => channels,
-        };
+    let lanes = if index == ALPHA || alu_op.is_dot_product() { HALVES[index] } else { channels };
+    for (to, argument) in half.arguments.iter_mut().zip(arguments) {
         *to = Argument {
             slot: sources.slot_of(argument),
             swizzle: argument.swizzle.only(lanes),
@@ -66,7 +61,11 @@ fn fill_half(index: usize, op: Option<&MachineOp>, sources: &Sources, pair: &mut
             abs: argument.abs,
         };
     }
-    if alu_op.is_derivative() {
+    if alu_op == AluOp::D2a {
+        for (argument, lanes) in half.arguments.iter_mut().zip([Mask::XY, Mask::XY, Mask::Z]) {
+            argument.swizzle = argument.swizzle.only(lanes);
+        }
+    } else if alu_op.is_derivative() {
         half.arguments[0].slot = Slot::Src0;
         half.arguments[2] = half.arguments[0];
     }

@@ -5,6 +5,7 @@ use core::cmp::Reverse;
 
 use super::nodes::{Node, Nodes, StageId};
 use super::pressure::Pressure;
+use crate::base::buckets::Buckets;
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::machine::{MachineOpId, MachineProgram, Unit};
 
@@ -14,8 +15,7 @@ pub struct Ranking {
     pub ops: Vec<MachineOpId>,
     /// An order in which each op comes after those that it depends on.
     sequence: Vec<MachineOpId>,
-    /// Where each bucket of the sort ends.
-    buckets: Vec<u32>,
+    buckets: Buckets,
     /// For each op, the longest chain that leads to it, and how many of its users have yet to be passed.
     depths: IdVec<MachineOpId, u32>,
     users_left: IdVec<MachineOpId, u32>,
@@ -24,16 +24,14 @@ pub struct Ranking {
 
 impl Ranking {
     /// Ranks the ops of `stages` stages. Within a stage they keep the source's order.
-    pub fn run(&mut self, nodes: &mut Nodes, stages: usize) {
-        let order = nodes.ids();
-        sort_by_stage(order, nodes, stages, &mut self.buckets, &mut self.ops);
+    pub fn run(&mut self, nodes: &Nodes, stages: usize) {
+   self.buckets.sort(nodes.iter().map(bucket).zip(nodes.ids()), 3 * stages, &mut self.ops);
     }
 
     /// The lookups that end `stage`, or the outputs.
     #[inline]
     pub fn ending(&self, stage: StageId) -> &[MachineOpId] {
-        let [start, end] = [1, 2].map(|bucket| self.buckets[3 * stage.index() + bucket] as usize);
-        &self.ops[start..end]
+        &self.ops[self.buckets.range(3 * stage.index() + 2)]
     }
 
     /// Ranks them again if they need more than `limit` registers and another order needs fewer. Returns how many
@@ -42,15 +40,13 @@ impl Ranking {
     pub fn economise(
         &mut self,
         machine: &MachineProgram,
-        nodes: &mut Nodes,
-        stages: usize,
-        pressure: &mut Pressure,
+        nodes: &Nodes, stages: usize, pressure: &mut Pressure,
         limit: usize,
     ) -> i32 {
         let usual = pressure.peak(machine, &self.ops);
         if usual as usize > limit {
             self.order_depth_first(machine);
-            sort_by_stage(self.sequence.iter().copied(), nodes, stages, &mut self.buckets, &mut self.ops);
+            self.buckets.sort(self.sequence.iter().map(|&op| (bucket(&nodes[op]), op)), 3 * stages, &mut self.ops);
             match pressure.peak(machine, &self.ops) {
                 peak if peak < usual => return peak,
                 _ => self.run(nodes, stages),
@@ -92,34 +88,10 @@ impl Ranking {
 
 }
 
-/// A counting sort: each stage has a bucket for inputs and phis, one for the ALU, and one for lookups or outputs.
+/// Each stage has a bucket for inputs and phis, one for the ALU, and one for lookups or outputs.
 #[inline]
-fn sort_by_stage(
-    order: impl Iterator<Item = MachineOpId>,
-    nodes: &mut [Node],
-    stages: usize,
-    buckets: &mut Vec<u32>,
-    ops: &mut Vec<MachineOpId>,
-) {
-    let bucket = |node: &Node| {
-        3 * node.stage.index()
-            + usize::from(node.unit != Unit::None)
-            + usize::from((node.unit == Unit::Texture) | node.is_output)
-    };
-    buckets.clear();
-    buckets.resize(3 * stages, 0);
-    ops.resize(nodes.len(), MachineOpId::new(0));
-    let (buckets, ops) = (buckets.as_mut_slice(), ops.as_mut_slice());
-    for node in &mut *nodes {
-        node.rank = bucket(node) as u32;
-        buckets[node.rank as usize] += 1;
-    }
-    buckets.iter_mut().fold(0, |start, size| start + core::mem::replace(size, start));
-    for op in order {
-        let node = &mut nodes[op.index()];
-        let next = &mut buckets[node.rank as usize];
-        node.rank = *next;
-        *next += 1;
-        ops[node.rank as usize] = op;
-    }
+fn bucket(node: &Node) -> usize {
+    3 * node.stage.index()
+        + usize::from(node.unit != Unit::None)
+        + usize::from((node.unit == Unit::Texture) | node.is_output)
 }

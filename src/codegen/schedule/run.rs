@@ -83,7 +83,7 @@ impl Run<'_> {
         self.work_left -= usize::from(!node.is_output);
         node.is_issued = true;
         ready.toggle(node);
-        let mut next = op.last_use;
+        let mut next = self.machine.last_uses[id];
         while let Some(Dependence { user, is_early, previous, .. }) = next.map(|it| self.machine.dependences[it]) {
             let node = &mut nodes[user.index()];
             node.unissued_dependences -= 1;
@@ -104,9 +104,9 @@ impl Run<'_> {
     /// Tells the users of `id`, which was unplaced, that it went to `channel` of `temp`.
     #[inline]
     pub fn settle(&mut self, id: MachineOpId, temp: Temp, channel: Channel) {
-        let MachineProgram { ops, dependences, free_channels, .. } = &mut *self.machine;
+        let MachineProgram { ops, dependences, last_uses, free_channels, .. } = &mut *self.machine;
         free_channels[temp] &= !Mask::from(channel);
-        let (Write::Temp(own), mut next) = (ops[id].write, ops[id].last_use) else { return };
+        let (Write::Temp(own), mut next) = (ops[id].write, last_uses[id]) else { return };
         while let Some(dependence) = next.map(|it| &dependences[it]) {
             ops[dependence.user].arguments.iter_mut().for_each(|it| it.settle_temp(own, temp, channel));
             next = dependence.previous;

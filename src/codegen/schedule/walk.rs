@@ -29,7 +29,9 @@ impl Scheduler {
         }
         ready.reset(nodes.len());
         let mut work_left = 0;
-        for node in nodes.iter() {
+        for (rank, &op) in (0..).zip(&ranking.ops) {
+ let node = &mut nodes[op];
+ node.rank = rank;
             work_left += usize::from(!node.is_output);
             if node.unissued_dependences == 0 {
                 ready.toggle(node);

@@ -1,4 +1,4 @@
-//! The hash table behind value numbering.
+//! A hash table for the numbers of a graph, and for what is noted about few of its values.
 
 use alloc::vec::Vec;
 

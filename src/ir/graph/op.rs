@@ -197,12 +197,13 @@ impl Op {
 
     /// Visits the operands that `lanes` of the result depend on, once for each position that reads one.
     /// Constants are left out.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_operand(&self, lanes: Mask, mut visit: impl FnMut(Operand)) {
-        let positions = self.positions_for(lanes);
-        for arg in &self.args {
-            for position in positions & !arg.constants() {
-                visit(arg[position]);
+        for position in self.positions_for(lanes) {
+            for arg in &self.args {
+                if !arg[position].is_constant() {
+                    visit(arg[position]);
+                }
             }
         }
     }

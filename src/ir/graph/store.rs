@@ -45,7 +45,7 @@ impl Graph {
         self.conditions.reset(1, None);
         self.has_exact_moves = false;
         self.has_estimates = false;
-        self.memo.reset(2 * instructions);
+        self.memo.reset(instructions / 2);
         self.add(Op::new(Kind::Number(0), Mask::XYZW, &[]));
     }
 

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use self::state::{Piece, State};
-use crate::ir::program::{Id, Instruction, List, Mask, Opcode, Program, Register};
+use crate::ir::program::{Id, Instruction, List, Mask, Opcode, Program, Register, Source};
 
 /// A sweep follows a value back through one round of its loop. Real loops settle in two or three.
 const MAX_SWEEPS: usize = 24;
@@ -197,7 +197,10 @@ impl Liveness {
     fn read_for(&mut self, instruction: &Instruction, wanted: Mask) {
         if !wanted.is_empty() {
             self.kept += 1;
-            instruction.for_each_read_for(wanted, |register, channels| self.live.add(register, channels));
+            let may_be_written = |source: &Source| {
+   matches!(source.register, Register::Temp(_) | Register::AluResult) || source.presubtract.is_some()
+ };
+ instruction.for_some_reads(wanted, may_be_written, |register, channels| self.live.add(register, channels));
         }
     }
 

@@ -41,8 +41,8 @@ impl Address {
 
     #[inline]
     fn indexed(kind: u32, index: usize) -> Self {
-        let index = u16::try_from(index).expect("placement refuses a program with more");
-        Self(kind | u32::from(index))
+        debug_assert!(index < Self::INDICES, "placement refuses a program with more");
+        Self(kind + index as u32)
     }
 
     #[inline]
@@ -88,11 +88,12 @@ impl From<Literal> for Address {
 impl From<Address> for paired::Address {
     #[inline]
     fn from(address: Address) -> Self {
-        match address.split() {
-            (Address::TEMP, index) => Self::Temp(index),
-            (Address::SLOT, index) => Self::Const(index),
-            (Address::LITERAL, code) => Self::Literal(Literal::from_code(code.to_le_bytes()[0])),
-            _ => Self::Unused,
+        let index = address.number();
+        match address.0 >> 16 & 3 {
+            0 => Self::Unused,
+            1 => Self::Temp(index),
+            2 => Self::Const(index),
+            _ => Self::Literal(Literal::from_index(index)),
         }
     }
 }

@@ -14,6 +14,6 @@ mod verify;
 
 pub use address::{ALPHA, Address, HALVES, RGB, Temp, half_of};
 pub use argument::{MachineArgument, Pending};
-pub use constants::{Arrangement, Scalar};
-pub use program::{Dependence, MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
+pub use constants::{Arrangement, ConstantPool, Scalar};
+pub use program::{Dependence, DependenceId, MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
 pub use sources::Sources;

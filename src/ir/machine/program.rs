@@ -85,11 +85,25 @@ pub struct MachineOp {
     pub line: u32,
     /// Its stretch of [`MachineProgram::dependences`].
     pub dependences: Range<usize>,
-    /// The last dependence on it, which leads to the others.
-    pub last_use: Option<DependenceId>,
+    
 }
 
 impl MachineOp {
+    /// An op to be filled in.
+    pub const BLANK: Self = Self {
+        operation: Operation::Phi,
+        unit: Unit::None,
+        arguments: ArrayVec::new_const(),
+        omod: Omod::Mul1,
+        saturate: false,
+        write: Write::Nothing,
+        channels: Mask::NONE,
+        shares_channels: false,
+        keeps_form: false,
+        block: BlockId::FIRST,
+        line: 0,
+        dependences: 0..0,
+    };
     /// What the ALU does for it.
     #[inline]
     pub fn alu_op(&self) -> AluOp {
@@ -110,6 +124,8 @@ pub struct MachineProgram {
     /// By block, each after the ops that it depends on.
     pub(crate) ops: IdVec<MachineOpId, MachineOp>,
     pub(crate) dependences: IdVec<DependenceId, Dependence>,
+    /// For each op, the last dependence on it, which leads to the others.
+    pub(crate) last_uses: IdVec<MachineOpId, Option<DependenceId>>,
     /// For each temporary, the channels that another value could take.
     pub(crate) free_channels: IdVec<Temp, Mask>,
     pub(crate) constants: ConstantPool,

@@ -114,21 +114,20 @@ impl Sources {
     }
 
     /// The slot through which a settled argument that has been added is read.
-    #[inline]
+    #[inline(always)]
     pub fn slot_of(&self, argument: &MachineArgument) -> Slot {
-        if argument.presubtract.is_some() {
-            return Slot::Presubtract;
-        }
-        let serves = |slot: usize| {
-            let has = |half: usize| {
-                !argument.uses_half(half) || self.addresses[half][slot] == argument.addresses[half][0]
-            };
-            has(RGB) && has(ALPHA)
-        };
-        match () {
+        let find = |serves: &dyn Fn(usize) -> bool| match () {
             () if serves(0) => Slot::Src0,
             () if serves(1) => Slot::Src1,
             () => Slot::Src2,
+        };
+        let holds = |half: usize, slot: usize| self.addresses[half][slot] == argument.addresses[half][0];
+        match (argument.uses_half(RGB), argument.uses_half(ALPHA)) {
+            (false, false) => Slot::Src0,
+            _ if argument.presubtract.is_some() => Slot::Presubtract,
+            (true, false) => find(&|slot| holds(RGB, slot)),
+            (false, true) => find(&|slot| holds(ALPHA, slot)),
+            (true, true) => find(&|slot| holds(RGB, slot) && holds(ALPHA, slot)),
         }
     }
 

@@ -72,8 +72,8 @@ impl Pair {
     }
 
     /// Visits each argument that is read: its half, its place among A, B and C, and the lanes that use it.
-    #[inline]
-    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&Half, usize, Mask)) {
+    #[inline(always)]
+ pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&Half, usize, Mask)) {
         let busy = self.busy_lanes();
         let lanes = busy & Mask::XYZ;
         if !lanes.is_empty() {
@@ -88,8 +88,8 @@ impl Pair {
     }
 
     /// Visits each argument that is read, with the channels of its slot that it reads.
-    #[inline]
-    pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
+    #[inline(always)]
+ pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
         self.for_each_operand(|half, index, lanes| {
             let argument = &half.arguments[index];
             // A derivative's A and C are the lane's own channel of src0, whatever their fields say.
@@ -102,19 +102,18 @@ impl Pair {
     }
 
     /// For each slot, the channels that are read from it, directly or by the presubtract.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slots_read(&self) -> [Mask; 4] {
-        let mut read = [Mask::NONE; 4];
-        self.for_each_argument(|slot, channels| read[slot as usize] |= channels);
-        let presubtracted = read[Slot::Presubtract as usize];
-        if !presubtracted.is_empty() {
+        let mut bytes = 0;
+        self.for_each_argument(|slot, channels| bytes |= u32::from(channels.bits()) << (8 * slot as u32));
+        let presubtracted = bytes >> 24;
+        if presubtracted != 0 {
             for (half, channels) in [(&self.rgb, Mask::XYZ), (&self.alpha, Mask::W)] {
-                for source in &mut read[..half.presubtract.source_count()] {
-                    *source |= presubtracted & channels;
-                }
+                let sources = if half.presubtract.source_count() == 2 { 0x0101 } else { 1 };
+                bytes |= sources * (presubtracted & u32::from(channels.bits()));
             }
         }
-        read
+        bytes.to_le_bytes().map(Mask::from_bits)
     }
 
     /// Visits the addresses behind `channels` of `slot`, each with the channels read from it.

@@ -155,8 +155,22 @@ impl Mask {
 
     /// A byte of 1 for each channel in the set.
     #[inline]
-    fn bytes(self) -> u32 {
-        (u32::from(self.0) * 0x0020_4081) & 0x0101_0101
+    const fn bytes(self) -> u32 {
+ (self.0 as u32 * 0x0020_4081) & 0x0101_0101
+    }
+
+    /// A byte of [`Select::Unused`] for each channel that is not in the set.
+    #[inline]
+    fn blanks(self) -> u32 {
+        const BLANKS: [u32; 16] = {
+            let (mut blanks, mut bits) = ([0; 16], 0);
+            while bits < 16 {
+                blanks[bits as usize] = Mask(bits ^ 15).bytes() * Select::Unused as u32;
+                bits += 1;
+            }
+            blanks
+        };
+        BLANKS[usize::from(self.0 & 15)]
     }
 
     pub(crate) fn filter(self, mut keep: impl FnMut(Channel) -> bool) -> Self {
@@ -343,7 +357,7 @@ impl Swizzle {
             }
             channels
         };
-        let selects = self.word() | ((!positions).bytes() * Select::Unused as u32);
+        let selects = self.word() | positions.blanks();
         let pairs = (selects | selects >> 5) as usize;
         Mask(CHANNELS[pairs % 64] | CHANNELS[(pairs >> 16) % 64])
     }
@@ -372,7 +386,7 @@ impl Swizzle {
     /// This swizzle in `positions`, and `_` elsewhere.
     #[inline]
     pub(crate) fn only(self, positions: Mask) -> Self {
-        Self::from_word(self.word() | ((!positions).bytes() * Select::Unused as u32))
+        Self::from_word(self.word() | positions.blanks())
     }
 
     /// The positions that hold `select`.

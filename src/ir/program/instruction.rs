@@ -1,6 +1,6 @@
 //! One instruction of a source program, and the channels that it touches.
 
-use arrayvec::ArrayVec;
+
 
 use super::{Channel, Destination, Mask, Omod, Opcode, Presubtract, Register, Sampler, Shape, Source, Test};
 use crate::Span;
@@ -27,7 +27,8 @@ pub struct Instruction {
     pub alu_result: Option<(Channel, Test)>,
     /// Where the instruction stands in its text.
     pub span: Span,
-    sources: ArrayVec<Source, 3>,
+    sources: [Source; 3],
+ source_count: u8,
 }
 
 impl Instruction {
@@ -42,19 +43,16 @@ impl Instruction {
             sampler: None,
             alu_result: None,
             span: Span::default(),
-            sources: sources.iter().copied().take(3).collect(),
+            sources: core::array::from_fn(|index| sources.get(index).copied().unwrap_or(Register::None.into())),
+ source_count: sources.len().min(3) as u8,
         }
     }
 
     /// The operands.
-    pub fn sources(&self) -> &[Source] {
-        &self.sources
-    }
+    pub fn sources(&self) -> &[Source] { &self.sources[..self.source_count.into()] }
 
     /// The operands, for editing.
-    pub fn sources_mut(&mut self) -> &mut [Source] {
-        &mut self.sources
-    }
+    pub fn sources_mut(&mut self) -> &mut [Source] { &mut self.sources[..self.source_count.into()] }
 
     /// Visits each register that is read, with its channels. A register can come more than once.
     pub fn for_each_read(&self, visit: impl FnMut(Register, Mask)) {
@@ -73,7 +71,7 @@ impl Instruction {
 
     /// Visits each register that an operand names, read or not.
     pub(crate) fn for_each_source_register(&mut self, mut visit: impl FnMut(&mut Register)) {
-        for source in &mut self.sources {
+        for source in self.sources_mut() {
             visit(&mut source.register);
             if let Some((_, second)) = &mut source.presubtract {
                 visit(second);
@@ -88,8 +86,14 @@ impl Instruction {
 
     /// Visits what is read for the sake of the `wanted` channels of the result.
     #[inline(always)]
-    pub(crate) fn for_each_read_for(&self, wanted: Mask, mut visit: impl FnMut(Register, Mask)) {
-        for (index, source) in self.sources.iter().enumerate() {
+    pub(crate) fn for_each_read_for(&self, wanted: Mask, visit: impl FnMut(Register, Mask)) {
+        self.for_some_reads(wanted, |_| true, visit);
+    }
+
+    /// The same, for the sources that matter.
+    #[inline(always)]
+    pub(crate) fn for_some_reads(&self, wanted: Mask, matters: impl Fn(&Source) -> bool, mut visit: impl FnMut(Register, Mask)) {
+        for (index, source) in self.sources().iter().enumerate().filter(|(_, source)| matters(source)) {
             let positions = self.positions_read(index, wanted);
             let channels = source.swizzle.channels(positions);
             if !channels.is_empty() {
@@ -150,6 +154,6 @@ impl PartialEq for Instruction {
         let fields = |it: &Self| {
             (it.opcode, it.destination, it.omod, it.saturate, it.precise, it.sampler, it.alu_result)
         };
-        fields(self) == fields(other) && self.sources == other.sources
+        fields(self) == fields(other) && self.sources() == other.sources()
     }
 }

@@ -40,6 +40,7 @@ pub struct Program {
     pub(crate) variables: Vec<Variable>,
     /// One bit for each [`Property`].
     pub(crate) properties: u8,
+ pub(crate) seal: Seal,
 }
 
 impl Program {
@@ -55,8 +56,8 @@ impl Program {
 
     /// The instructions, for editing.
     pub fn instructions_mut(&mut self) -> &mut List<Instruction> {
-        &mut self.instructions
-    }
+        self.seal = Seal::default();
+ &mut self.instructions }
 
     /// The declared value of `const[index]`, or `None` if it is supplied at draw time.
     pub fn constant(&self, index: u16) -> Option<Constant> {
@@ -125,5 +126,18 @@ impl Program {
     /// Declares `property`, or takes it back.
     pub fn set_property(&mut self, property: Property, holds: bool) {
         self.properties = self.properties & !(1 << property as u8) | u8::from(holds) << property as u8;
+    }
+}
+
+/// Says that a reader has validated the instructions, and that no user has had the chance to edit them since.
+/// It makes no difference between two programs.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Seal {
+    is_intact: bool,
+}
+
+impl PartialEq for Seal {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }

@@ -72,7 +72,7 @@ impl File {
 
 /// R500's inline constant: an unsigned float of seven bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Literal(u8);
+pub struct Literal(u16);
 
 impl Literal {
     /// What turns an IEEE single's exponent and top three fraction bits into a code.
@@ -80,19 +80,21 @@ impl Literal {
 
     /// The literal with this code. Bit 7 is ignored.
     pub const fn from_code(code: u8) -> Self {
-        Self(code & 0x7f)
+        Self(code as u16 & 0x7f)
     }
 
     /// The literal that is exactly `value`, if there is one whose meaning is not disputed.
     pub fn from_value(value: f32) -> Option<Self> {
         let code = (value.to_bits() >> 20).wrapping_sub(Self::REBIAS);
-        (value.to_bits() << 12 == 0 && (8..128).contains(&code)).then_some(Self(code as u8))
+        (value.to_bits() << 12 == 0 && (8..128).contains(&code)).then_some(Self(code as u16))
     }
 
     /// Four bits of exponent above three of fraction.
-    pub const fn code(self) -> u8 {
-        self.0
-    }
+    pub const fn code(self) -> u8 { self.0 as u8 }
+
+    /// The literal whose code is `index`. It is as wide as a register's index, so that addresses convert with no branch.
+    #[inline]
+    pub(crate) const fn from_index(index: u16) -> Self { Self(index) }
 
     /// The number. Codes below 8 are read as Mesa means them, though AMD calls them denormal.
     pub fn value(self) -> f32 {

@@ -32,6 +32,20 @@ impl Program {
         }
     }
 
+    /// Validates a program that a reader has finished, so that compiling it need not.
+    pub(crate) fn seal(&mut self) -> Result<(), Error> {
+        self.validate().map(|()| self.seal.is_intact = true)
+    }
+
+    /// [`validate`](Self::validate), less what the seal vouches for.
+    pub(crate) fn validate_unless_sealed(&self) -> Result<(), Error> {
+        if !self.seal.is_intact {
+            return self.validate();
+        }
+        debug_assert_eq!(self.validate().is_ok(), self.check_declarations().is_ok());
+        Ok(self.check_declarations()?)
+    }
+
     /// Adds an instruction unless the program is full, so that a reader can stop early.
     pub(crate) fn append(&mut self, instruction: Instruction) -> Result<(), Error> {
         Self::check_length(self.instructions.len() + 1, instruction.span)?;

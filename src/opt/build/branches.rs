@@ -21,7 +21,8 @@ struct Arm {
 }
 
 impl Walk<'_> {
-    pub(super) fn branch(&mut self, opener: Id) -> Result<Reach, Error> {
+    #[inline(never)]
+ pub(super) fn branch(&mut self, opener: Id) -> Result<Reach, Error> {
         let list = &self.program.instructions;
         let construct = self.state.structure.construct(opener);
         let mut arms = [list.next(opener), construct.middle.and_then(|middle| list.next(middle))];
@@ -116,12 +117,8 @@ impl Walk<'_> {
         let reach = match [arms[0].reach, arms[1].reach] {
             [Reach::Escapes, Reach::Escapes] => Reach::Escapes,
             [Reach::FallsThrough, Reach::FallsThrough] => {
-                for at in arms[0].changes.start..arms[1].changes.end {
-                    let registers = &self.state.registers;
-                    let register = registers.changes[at].0;
-                    let values = [0, 1].map(|arm| registers.changed(&arms[arm].changes, register));
-                    if at < arms[1].changes.start || values[0].is_none() {
-                        let values = values.map(|value| value.unwrap_or(registers.get(register)));
+                for at in arms.iter().flat_map(|arm| arm.changes.clone().rev()) {
+                    if let Some((register, values)) = self.state.registers.meeting(at, &arms[1].changes) {
                         self.merge_register(register, values, &mut meet);
                     }
                 }

@@ -178,8 +178,8 @@ impl Walk<'_> {
     }
 
     /// The result of one lane of a lanewise op, if it needs no instruction. A `Mov` here is a clamp.
-    #[inline]
-    pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+    #[inline(never)]
+ pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let graph = &*self.graph;
         match kind {
             Kind::Mad if a == Operand::ZERO || b == Operand::ZERO => Some(c),
@@ -254,4 +254,14 @@ impl Walk<'_> {
             }
         }
     }
+}
+
+/// The lanes that [`Walk::fold`] may find a result for. It spares most sums and products the question.
+#[inline]
+pub(super) fn may_fold(kind: Kind, [a, b, c]: &[Vector; 3]) -> Mask {
+    if kind != Kind::Mad {
+        return Mask::XYZW;
+    }
+    let is_sum = b.reads_of(Operand::ONE.value());
+    a.numbers() | b.lanes_of(Operand::ZERO) | (is_sum & (c.lanes_of(Operand::ZERO) | a.plain().agreement(&c.plain())))
 }

@@ -15,7 +15,8 @@ use crate::ir::program::{Id, Mask, Opcode};
 const MAX_IDLE_ROUNDS: usize = 2;
 
 impl Walk<'_> {
-    pub(super) fn run_loop(&mut self, opener: Id) -> Result<Reach, Error> {
+    #[inline(never)]
+ pub(super) fn run_loop(&mut self, opener: Id) -> Result<Reach, Error> {
         let written = self.list_writes(opener);
         let is_native = self.features.flow_control && !self.plan.strategy.unroll;
         let phis = is_native.then_some(self.state.loop_phis.len());
@@ -61,11 +62,23 @@ impl Walk<'_> {
             self.state.steps += usize::from(!self.state.loops.is_empty() && !self.features.flow_control);
             cursor = list.next(at);
         }
-        registers::sort_and_deduplicate(written, start, |kept, other| *kept |= other);
+        written[start..].sort_unstable_by_key(|write| write.0);
+        let mut end = start;
+        for at in start..written.len() {
+            let (register, lanes) = written[at];
+            if end > start && written[end - 1].0 == register {
+                written[end - 1].1 |= lanes;
+            } else {
+                written[end] = (register, lanes);
+                end += 1;
+            }
+        }
+        written.truncate(end);
         start..written.len()
     }
 
-    pub(super) fn escape(&mut self, opcode: Opcode) -> Result<(), Error> {
+    #[inline(never)]
+ pub(super) fn escape(&mut self, opcode: Opcode) -> Result<(), Error> {
         let Loop { phis, outer_guards, .. } = *self.innermost();
         match (phis, opcode) {
             (None, Opcode::Brk) => self.unrolled_escape(BREAK),

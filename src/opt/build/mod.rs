@@ -9,6 +9,7 @@
 //! ```
 
 mod branches;
+mod computed;
 mod expand;
 mod fold;
 mod loops;

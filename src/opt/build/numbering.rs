@@ -1,43 +1,47 @@
 //! Makes ops, unless their results are already known.
 
+use super::fold::may_fold;
 use super::walk::Walk;
-use crate::ir::graph::{Key, Kind, Op, Operand, Vector, digest};
+use crate::ir::graph::{Graph, Key, Kind, Op, Operand, Value, Vector, digest};
 use crate::ir::program::{Channel, Mask, StateConstant};
 
-const WIDE_KEY: u32 = u32::MAX - 1;
+
 const STATE_KEY: u32 = u32::MAX - 2;
 const SPARE_KEY: u32 = u32::MAX - 3;
 
 impl Walk<'_> {
     /// The results of a lanewise op.
     pub(super) fn lanewise(&mut self, kind: Kind, saturate: bool, lanes: Mask, args: [Vector; 3]) -> Vector {
-        let mut op = Op { saturate, ..self.op(kind, Mask::NONE, &args) };
-        let mut results = Vector::UNDEFINED;
-        let mut known = Mask::NONE;
-        for lane in lanes {
+        let mut op = Op { saturate, ..self.op(kind, lanes, &args) };
+        let (mut results, mut known) = (Vector::UNDEFINED, Mask::NONE);
+        for lane in lanes & may_fold(kind, &args) {
             if let Some(folded) = self.fold(kind, op.lane_args(lane)) {
                 results[lane] = folded;
                 known |= if folded.is_number() { Mask::NONE } else { lane.into() };
-            } else {
-                op.lanes |= lane;
+                op.lanes &= !Mask::from(lane);
             }
         }
         // Folding may add numbers, so only now is the id known.
         let id = self.graph.next_id(kind);
+        results = results.with(op.lanes, &id.results(Mask::XYZW));
+        self.state.computed.reserve(4);
         for lane in op.lanes {
-            let (key, negated) = lane_key(&op, lane);
-            let entry = self.graph.memo.entry(key);
-            let own = Operand::from(id.lane(lane));
-            let earlier = core::mem::replace(entry, own.negated_if(negated));
-            results[lane] = own;
-            if earlier.op() == id || self.is_available(earlier) {
-                *self.graph.memo.entry(key) = earlier;
-                results[lane] = earlier.negated_if(negated);
+            let (graph, mut negated) = (&*self.graph, false);
+            let is_same = |earlier: Value| {
+                let other = if earlier.op() == id { &op } else { &graph[earlier.op()] };
+                let ((own, own_sign), (key, sign)) = (lane_key(&op, lane), lane_key(other, earlier.lane()));
+                negated = own_sign != sign;
+                other.kind == kind && key == own && is_available(graph, other)
+            };
+            let hash = lane_hash(op.lane_args(lane));
+            if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(lane), is_same) {
+                results[lane] = Operand::from(earlier).negated_if(negated);
                 op.lanes &= !Mask::from(lane);
-                if op.is_precise() && earlier.op() != id {
-                    self.graph[earlier.op()].precision = op.precision;
+                if earlier.op() != id {
+                    known |= lane;
+                    let held = &mut self.graph[earlier.op()].precision;
+                    *held = op.precision.max(*held);
                 }
-                known |= if earlier.op() == id { Mask::NONE } else { lane.into() };
             }
         }
         if op.lanes.is_empty() {
@@ -49,8 +53,8 @@ impl Walk<'_> {
             op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
         }
         op.lanes |= op.spare;
-        self.has_spares |= !op.spare.is_empty();
         for lane in op.spare {
+            self.has_spares = true;
             let original = core::mem::replace(&mut results[lane], id.lane(lane).into());
             *self.graph.memo.entry([SPARE_KEY, results[lane].bits(), 0, 0]) = original;
         }
@@ -85,18 +89,20 @@ impl Walk<'_> {
         if op.kind == Kind::Dot && op.args[0].0 > op.args[1].0 {
             op.args.swap(0, 1);
         }
+        let (graph, id) = (&*self.graph, self.graph.next_id(op.kind));
+        let is_same = |earlier: Value| {
+            let other = &graph[earlier.op()];
+            other.kind == op.kind && other.args == op.args && is_available(graph, other)
+        };
         let [a, b] = [0, 1].map(|arg| digest(op.args[arg].0.map(Operand::bits)));
-        let key = [WIDE_KEY, op.kind.code(), a, b];
-        let earlier = *self.graph.memo.entry(key);
-        let found = &self.graph[earlier.op()];
-        let is_same = found.kind == op.kind && found.args == op.args;
-        if is_same && self.is_available(earlier) {
+        let hash = u64::from(a) << 32 | u64::from(b ^ op.kind.code());
+        self.state.computed.reserve(1);
+        if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(Channel::X), is_same) {
             let held = &mut self.graph[earlier.op()].precision;
             *held = op.precision.max(*held);
             return earlier.op().results(op.lanes);
         }
-        let id = self.graph.append(op);
-        *self.graph.memo.entry(key) = id.lane(Channel::X).into();
+        self.graph.append(op);
         self.note_estimates(id);
         id.results(op.lanes)
     }
@@ -115,14 +121,22 @@ impl Walk<'_> {
         self.graph.memo.entry(key).op().results(Mask::XYZW)
     }
 
-    fn is_available(&self, earlier: Operand) -> bool {
-        let flow = &self.graph.flow;
-        earlier != Operand::UNDEFINED && flow.dominates(self.graph[earlier.op()].block, flow.last_block())
-    }
+
+}
+
+/// Whether every pixel that gets to the current block has run `op`.
+fn is_available(graph: &Graph, op: &Op) -> bool {
+    graph.flow.dominates(op.block, graph.flow.last_block())
+}
+
+/// The same for any order and any signs of the operands, and so for equal keys.
+#[inline]
+fn lane_hash(operands: [Operand; 3]) -> u64 {
+    operands.map(|operand| u64::from(operand.bits() | 1)).into_iter().fold(1, u64::wrapping_mul)
 }
 
 /// A key that is the same for `a * b` and `b * -a`, and whether the lane is the negative of what it names.
-#[inline]
+#[inline(never)]
 fn lane_key(op: &Op, lane: Channel) -> (Key, bool) {
     let [mut a, mut b, mut c] = op.lane_args(lane);
     let mut negated = false;

@@ -28,8 +28,10 @@ pub struct Registers {
     /// Earlier values, kept while an arm is open.
     undo: Vec<(RegisterIndex, Vector)>,
     pub open_arms: usize,
-    /// A stack of stretches, each sorted by index.
+    /// A stack of stretches, each with the latest write first.
     pub changes: Vec<(RegisterIndex, Vector)>,
+    /// For each register, where it last stood in `changes`. It may be stale.
+    places: Vec<usize>,
 }
 
 impl Registers {
@@ -50,23 +52,30 @@ impl Registers {
         index_of(register).map_or(Vector::UNDEFINED, |index| self.get(index))
     }
 
-    #[inline]
-    pub fn write(&mut self, register: Register, lanes: Mask, values: Vector) {
+    #[inline(always)]
+ pub fn write(&mut self, register: Register, lanes: Mask, values: Vector) {
         if let Some(index) = index_of(register) {
             self.set(index, lanes, values);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: RegisterIndex, lanes: Mask, values: Vector) {
-        if index >= self.values.len() {
-            self.values.resize(index + 16, Vector::UNDEFINED);
+        if index >= self.values.len() || self.open_arms > 0 {
+            self.prepare_to_set(index);
         }
         let held = &mut self.values[index];
-        if self.open_arms > 0 {
-            self.undo.push((index, *held));
-        }
         *held = held.with(lanes, &values);
+    }
+
+    #[inline(never)]
+    fn prepare_to_set(&mut self, index: RegisterIndex) {
+        if index >= self.values.len() {
+            self.values.resize(index + 32, Vector::UNDEFINED);
+        }
+        if self.open_arms > 0 {
+            self.undo.push((index, self.values[index]));
+        }
     }
 
     /// Starts logging, and returns the mark to pass to [`close_arm`](Self::close_arm).
@@ -78,19 +87,28 @@ impl Registers {
     /// Takes back the writes since `mark`, and returns what they came to.
     pub fn close_arm(&mut self, mark: usize) -> Changes {
         let start = self.changes.len();
-        self.changes.extend(self.undo[mark..].iter().map(|&(index, _)| (index, self.values[index])));
-        sort_and_deduplicate(&mut self.changes, start, |_, _| {});
+        self.places.resize(self.values.len(), 0);
         for (index, earlier) in self.undo.drain(mark..).rev() {
-            self.values[index] = earlier;
+            let last = core::mem::replace(&mut self.values[index], earlier);
+            if find(&self.changes, start, self.places[index], index).is_none() {
+                self.places[index] = self.changes.len();
+                self.changes.push((index, last));
+            }
         }
         self.open_arms -= 1;
         start..self.changes.len()
     }
 
-    /// What `index` held at the end of an arm, if the arm wrote it.
-    pub fn changed(&self, changes: &Changes, index: RegisterIndex) -> Option<Vector> {
-        let changes = &self.changes[changes.clone()];
-        changes.binary_search_by_key(&index, |change| change.0).ok().map(|at| changes[at].1)
+    /// The register of the change `at`, with its values after the two arms, of which the second has just been closed.
+    /// There is none if the other arm's change gives it.
+    pub fn meeting(&mut self, at: usize, second: &Changes) -> Option<(RegisterIndex, [Vector; 2])> {
+        let (index, own) = self.changes[at];
+        let place = core::mem::replace(&mut self.places[index], usize::MAX);
+        let values = match second.contains(&at) {
+            true => (place == at).then_some([self.get(index), own])?,
+            false => [own, find(&self.changes, second.start, place, index).unwrap_or(self.get(index))],
+        };
+        Some((index, values))
     }
 
     /// Makes an arm's writes again.
@@ -102,22 +120,8 @@ impl Registers {
     }
 }
 
-/// Leaves one entry for each index from `start` on, having called `merge` with it and each duplicate.
-pub fn sort_and_deduplicate<T: Copy>(
-    entries: &mut Vec<(RegisterIndex, T)>,
-    start: usize,
-    merge: impl Fn(&mut T, T),
-) {
-    entries[start..].sort_unstable_by_key(|entry| entry.0);
-    let mut end = start;
-    for at in start..entries.len() {
-        let entry = entries[at];
-        if end > start && entries[end - 1].0 == entry.0 {
-            merge(&mut entries[end - 1].1, entry.1);
-        } else {
-            entries[end] = entry;
-            end += 1;
-        }
-    }
-    entries.truncate(end);
+/// The change at `place`, if that is from `start` on and is one of `index`.
+#[inline]
+fn find(changes: &[(RegisterIndex, Vector)], start: usize, place: usize, index: RegisterIndex) -> Option<Vector> {
+    changes.get(place).filter(|change| place >= start && change.0 == index).map(|change| change.1)
 }

@@ -19,6 +19,7 @@ impl GraphBuilder {
         graph.reset(program.instructions.len());
         self.registers.reset();
         self.structure.reset();
+ self.computed.reset(2 * program.instructions.len());
         self.loaded.clear();
         self.guards.clear();
         self.loops.clear();
@@ -72,7 +73,8 @@ impl Walk<'_> {
         Ok(Reach::FallsThrough)
     }
 
-    fn count_step(&mut self) -> Result<(), Error> {
+    #[inline]
+ fn count_step(&mut self) -> Result<(), Error> {
         self.state.steps += 1;
         let (what, limit) = if self.state.steps > limits::UNROLLED_INSTRUCTIONS {
             ("instructions after unrolling", limits::UNROLLED_INSTRUCTIONS)
@@ -84,7 +86,8 @@ impl Walk<'_> {
         Err(ErrorKind::TooLarge { what, limit }.at(self.span))
     }
 
-    fn assign(&mut self, instruction: &Instruction, lanes: Mask) -> Result<(), Error> {
+    #[inline(always)]
+ fn assign(&mut self, instruction: &Instruction, lanes: Mask) -> Result<(), Error> {
         let destination = instruction.destination;
         let is_modified =
             instruction.saturate || instruction.omod != Omod::Mul1 || instruction.alu_result.is_some();
@@ -124,7 +127,7 @@ impl Walk<'_> {
         if let Some((presubtract, second)) = source.presubtract {
             base = self.presubtract(presubtract, base, second, channels());
         }
-        let [x, y, z, w] = base.zero_if_undefined().0;
+        let [x, y, z, w] = base.0;
         let choices = [x, y, z, w, Operand::ZERO, Operand::HALF, Operand::ONE, Operand::ZERO];
         let mut values = Vector(Channel::ALL.map(|at| choices[source.swizzle[at] as usize])).only(positions);
         if source.abs {
@@ -148,7 +151,7 @@ impl Walk<'_> {
         second: Register,
         lanes: Mask,
     ) -> Vector {
-        let (first, second) = (first.zero_if_undefined(), self.load(second, || lanes).zero_if_undefined());
+        let second = self.load(second, || lanes);
         match presubtract {
             Presubtract::Add => self.add(lanes, second, first),
             Presubtract::Subtract => self.add(lanes, second, -first),
@@ -160,18 +163,20 @@ impl Walk<'_> {
         }
     }
 
-    /// What `register` holds now, in `channels` at least.
-    #[inline]
-    fn load(&mut self, register: Register, channels: impl Fn() -> Mask) -> Vector {
+    /// What `register` holds now, in `channels` at least. What was never written reads as 0.
+    #[inline(always)]
+ fn load(&mut self, register: Register, channels: impl Fn() -> Mask) -> Vector {
         let place = match register {
             Register::Input(index) => usize::from(index),
             Register::Const(index) => limits::INTERFACE_REGISTERS + usize::from(index),
             Register::Literal(literal) => return self.splat(literal.value()),
-            _ => return self.state.registers.read(register),
+            Register::Temp(_) | Register::AluResult => return self.state.registers.read(register).zero_if_undefined(),
+ _ => return Vector::ZERO,
         };
         match self.state.loaded.get(place) {
             Some(vector) if vector.lanes_of(Operand::UNDEFINED).is_empty() => *vector,
-            _ => self.load_missing(register, place, channels()),
+            Some(vector) if !vector.lanes_of(Operand::UNDEFINED).intersects(channels()) => *vector,
+ _ => self.load_missing(register, place, channels()),
         }
     }
 
@@ -203,7 +208,8 @@ impl Walk<'_> {
         vector
     }
 
-    fn kill(&mut self, instruction: &Instruction) {
+    #[inline(never)]
+ fn kill(&mut self, instruction: &Instruction) {
         let (mut lanes, mut tested) = match instruction.sources().first() {
             Some(source) => (source.swizzle.used(), self.read(source, source.swizzle.used())),
             None => (Mask::X, -Vector::ONE),

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::computed::Computed;
 use super::registers::{RegisterIndex, Registers};
 use super::structure::Structure;
 use crate::base::error::{Error, ErrorKind, Span};
@@ -33,6 +34,7 @@ pub struct Loop {
 pub struct GraphBuilder {
     pub(super) registers: Registers,
     pub(super) structure: Structure,
+ pub(super) computed: Computed,
     /// The inputs, then the constants, as far as they have been read.
     pub(super) loaded: Vec<Vector>,
     /// The flattened branches round the current instruction.

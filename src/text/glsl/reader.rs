@@ -81,7 +81,7 @@ impl<'a> Glsl<'a> {
             let warnings = context.warnings.drain(..).map(warn).collect();
             Ok((link::link(module, &context.names, &context.files, code)?, warnings))
         })?;
-        program.validate().map(|()| (program, warnings))
+        program.seal().map(|()| (program, warnings))
     }
 
     /// The functions that are inlined into `main`, each with the place of its name.

@@ -35,6 +35,6 @@ pub(super) fn parse(text: &str, warnings: &mut Vec<Warning>) -> Result<Program, 
         lines::all(scanner, &mut numbers)?
     };
     numbers.declare(&mut program)?;
-    program.validate()?;
+    program.seal()?;
     Ok(program)
 }

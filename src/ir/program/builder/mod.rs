@@ -158,7 +158,7 @@ impl Builder {
             renumber(&mut register);
             program.set_name(register, name);
         }
-        program.validate()?;
+        program.seal()?;
         Ok(program)
     }
 
