@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::num::NonZeroU32;
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// An index into one kind of table. It is 32 bits wide, and the limits on input keep every table far below that.
@@ -9,6 +10,9 @@ pub trait EntityId: Copy {
     fn new(index: usize) -> Self;
     fn index(self) -> usize;
 }
+
+/// What an id holds for index 0. Every id has this bit.
+pub const ZERO: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
 
 /// Declares an [`EntityId`]. An `Option` of it takes no more room, and it prints as `prefix` and its index.
 macro_rules! entity_id {
@@ -20,19 +24,19 @@ macro_rules! entity_id {
         impl $crate::base::id::EntityId for $name {
             #[inline]
             fn new(index: usize) -> Self {
-                debug_assert!(index < u32::MAX as usize, "the limits on input bound every table");
-                Self(core::num::NonZeroU32::MIN.saturating_add(index as u32))
+                debug_assert!(index < i32::MAX as usize, "the limits on input bound every table");
+                Self($crate::base::id::ZERO | index as u32)
             }
 
             #[inline]
             fn index(self) -> usize {
-                (self.0.get() - 1) as usize
+                (self.0.get() & !$crate::base::id::ZERO.get()) as usize
             }
         }
 
         impl core::fmt::Debug for $name {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                write!(f, "{}{}", $prefix, self.0.get() - 1)
+                write!(f, "{}{}", $prefix, $crate::base::id::EntityId::index(*self))
             }
         }
     };

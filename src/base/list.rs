@@ -18,7 +18,7 @@ impl Id {
 
 const END: u32 = u32::MAX;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Link<T> {
     previous: u32,
     next: u32,
@@ -153,7 +153,7 @@ impl<T> List<T> {
     /// Makes it a copy of `other`, with the same ids, in the storage that it has.
     pub(crate) fn copy_from(&mut self, other: &Self)
     where
-        T: Clone,
+        T: Copy,
     {
         self.links.clear();
         self.links.extend_from_slice(&other.links);

@@ -48,6 +48,7 @@ pub struct Hazards {
 }
 
 impl Hazards {
+    #[inline(never)]
     pub fn run(&mut self, code: &mut PairedProgram) {
         self.mark_nops(code);
         if code.target.features().semaphore {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::base::id::{EntityId, IdVec, entity_id};
+use crate::base::id::{self, EntityId, IdVec, entity_id};
 
 entity_id!(
     /// A basic block. Ids ascend through the program.
@@ -16,7 +16,7 @@ entity_id!(
 );
 
 impl BlockId {
-    pub const FIRST: Self = Self(core::num::NonZeroU32::MIN);
+    pub const FIRST: Self = Self(id::ZERO);
     /// After every block.
     pub const END: Self = Self(core::num::NonZeroU32::MAX);
 
@@ -27,7 +27,7 @@ impl BlockId {
 
 impl RegionId {
     /// Everything outside any branch or loop.
-    pub const TOP: Self = Self(core::num::NonZeroU32::MIN);
+    pub const TOP: Self = Self(id::ZERO);
 }
 
 /// What ends a block.

@@ -90,9 +90,10 @@ impl Pruner {
         let (mut sweep, mut needed_block) = (Sweep::default(), BlockId::FIRST);
         for &id in order.iter().rev() {
             let op = &ops[id.index()];
-            let read = |id: OpId| Mask::from_fn(|lane| uses[id.index()][lane] != 0);
+            let read = |id: OpId| Mask::of_counts(uses[id.index()]);
             let live = op.lanes
                 & match (op.sink, op.kind) {
+                    (Sink::Free, kind) if kind.is_alu() => read(id),
                     (Sink::Color(_) | Sink::Depth, _) | (_, Kind::Kill) => Mask::XYZW,
                     (Sink::Phi(_), _) | (_, Kind::Phi) if keeps_phis => Mask::XYZW,
                     (Sink::Phi(phi), _) => read(phi),
@@ -113,10 +114,6 @@ impl Pruner {
         }
         sweep
     }
-
-
-
-
 
     /// Keeps the branches that lead to `block`.
     fn need_block(&mut self, flow: &ControlFlow, block: BlockId) {
@@ -205,5 +202,3 @@ impl Pruner {
         core::mem::swap(&mut graph.order, &mut self.order);
     }
 }
-
-

@@ -30,12 +30,6 @@ impl Plan {
         heuristic != self.strategy.overrides.contains(choice, subject)
     }
 
-    /// Whether any decision goes against its heuristic.
-    #[inline]
-    pub fn is_perturbed(&self) -> bool {
-        self.strategy.overrides.size != 0
-    }
-
     /// What the search adds to the cost of one alternative, to see another win. It is 0 in a first attempt.
     #[inline]
     pub fn noise(&self, choice: Choice, subject: usize) -> u32 {

@@ -9,8 +9,8 @@ use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Features;
 use crate::ir::graph::{Graph, Operand, Vector};
 use crate::ir::machine::{
-    ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, HALVES, MachineArgument, MachineOpId, Pending,
-    RGB, Scalar, half_of,
+    ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, HALVES, MachineArgument,
+    MachineOpId, Pending, RGB, Scalar, half_of,
 };
 use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
@@ -68,7 +68,15 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The same, for lanes that are not all alike.
+    /// The same, for lanes that are [in place](Locations::is_in_place).
+    #[inline(always)]
+    pub fn in_place(&mut self, argument: &mut MachineArgument, first: Operand, lanes: Mask) {
+        (argument.negate, argument.abs) = (first.is_negated(), first.is_abs());
+        argument.swizzle = Swizzle::IDENTITY.only(lanes);
+        self.read(argument, first);
+    }
+
+    /// The same, for any lanes that are not all alike.
     #[inline(never)]
     pub fn varied(&mut self, argument: &mut MachineArgument, wanted: &Vector, lanes: Mask) {
         let model = (lanes & !wanted.numbers()).first().map(|lane| wanted[lane]);
@@ -96,6 +104,11 @@ impl<'a> Resolver<'a> {
         if !constants.is_empty() {
             self.add_constants(argument, wanted, constants, negate);
         }
+    }
+
+    #[inline(always)]
+    pub fn is_folded(&self, operand: Operand) -> bool {
+        self.locations[operand.value()].task.is_some_and(|task| self.tables.machine_ops[task].is_none())
     }
 
     /// Makes `argument` address a computed value, and returns its channel.
@@ -147,7 +160,9 @@ impl<'a> Resolver<'a> {
         let user = self.last_uses.next_id();
         let last_use = &mut self.last_uses[on];
         match *last_use {
-            Some(last) if last.index() >= self.first_dependence => self.dependences[last].is_early |= is_early,
+            Some(last) if last.index() >= self.first_dependence => {
+                self.dependences[last].is_early |= is_early
+            }
             previous => *last_use = Some(self.dependences.push(Dependence { user, on, is_early, previous })),
         }
     }

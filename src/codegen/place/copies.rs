@@ -43,11 +43,12 @@ impl Placer<'_> {
     }
 
     /// A copy that holds `operand`, modifiers applied, and that `reader` can use.
-    #[inline]
+    #[inline(always)]
     pub fn copy_for(&self, reader: &Op, operand: Operand) -> Option<Value> {
-        let copy = self.locations[operand.value()].copy.modified_like(operand);
-        let is_usable = copy != Operand::ZERO && copy.is_plain();
-        (is_usable && self.graph.flow.dominates(self.graph[copy.op()].block, reader.block))
+        let copy = Some(self.locations[operand.value()].copy)
+            .filter(|&copy| copy != Operand::ZERO)?
+            .modified_like(operand);
+        (copy.is_plain() && self.graph.flow.dominates(self.graph[copy.op()].block, reader.block))
             .then(|| copy.value())
     }
 }

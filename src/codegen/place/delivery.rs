@@ -21,12 +21,6 @@ impl Placer<'_> {
         })
     }
 
-
-
-
-
-
-
     /// Carries out `route`, and returns the operand that is now in each lane's channel.
     fn follow(&mut self, reader: &Op, request: &Request, Route { base, layout }: Route) -> Vector {
         let is_argument = request.purpose == Purpose::Argument;

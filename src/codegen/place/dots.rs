@@ -15,8 +15,11 @@ impl Placer<'_> {
     pub fn place_dot(&mut self, id: OpId) {
         let op = &self.graph[id];
         let (lanes, addend) = (op.lanes, find_addend(op));
-        let is_readable = |arg| self.locations.readable(arg, Mask::XYZ, self.features).unswizzled.contains(0);
-        if op.positions != Mask::XYZ || addend.is_some() || !op.args[..2].iter().all(is_readable) {
+
+        if op.positions != Mask::XYZ
+            || addend.is_some()
+            || !self.locations.are_at_hand(&op.args[..2], Mask::XYZ, self.features)
+        {
             self.arrange_terms(id, addend);
         }
         self.locations.add_task(id, lanes, false);

@@ -34,13 +34,38 @@ impl Shape {
 
 impl Placer<'_> {
     /// Places `lanes` of `id`, which have no channels yet or else all have one in the same register.
+    #[inline(always)]
     pub fn place_lanewise(&mut self, id: OpId, lanes: Mask) {
-        let Some(first) = lanes.first().filter(|_| lanes.len() > 1) else {
-            return self.locations.add_task(id, lanes, false);
+        match lanes.first().filter(|_| lanes.len() > 1) {
+            Some(first) => self.place_vector(id, lanes, first),
+            None => self.locations.add_task(id, lanes, false),
+        }
+    }
+
+    #[inline(never)]
+    fn place_vector(&mut self, id: OpId, lanes: Mask, first: Channel) {
+        let is_fixed = self.locations.of(id)[first].channel.is_some();
+        let (rgb, is_plain) = (lanes & Mask::XYZ, self.is_plain(id, lanes, is_fixed));
+        let together = match (is_plain, is_fixed) {
+            (true, false) => {
+                self.locations.add_task_in_place(id, rgb, RegisterKind::Ordinary);
+                rgb
+            }
+            (true, true) if !rgb.is_empty() => {
+                self.locations.add_task(id, rgb, false);
+                rgb
+            }
+            _ => self.place_by_search(id, lanes, is_fixed),
         };
-        let is_fixed = self.locations[id.lane(first)].channel.is_some();
-        let shape =
-            self.plain_shape(id, lanes, is_fixed).unwrap_or_else(|| self.search_shape(id, lanes, is_fixed));
+        for lane in lanes & !together {
+            self.locations.add_task(id, lane.into(), false);
+        }
+    }
+
+    /// Places the lanes that are best kept together, and returns them.
+    #[inline(never)]
+    fn place_by_search(&mut self, id: OpId, lanes: Mask, is_fixed: bool) -> Mask {
+        let shape = self.search_shape(id, lanes, is_fixed);
         if !is_fixed && shape.lanes.len() > 1 {
             self.locations.put_in_new(id, shape.lanes, shape.order, RegisterKind::Ordinary);
         }
@@ -52,9 +77,7 @@ impl Placer<'_> {
             }
             self.locations.add_task(id, shape.lanes, false);
         }
-        for lane in lanes & !shape.lanes {
-            self.locations.add_task(id, lane.into(), false);
-        }
+        shape.lanes
     }
 
     /// A kill's register is no mere move: it needs its `MAD`, which turns -0 into 0.
@@ -63,27 +86,19 @@ impl Placer<'_> {
     }
 
     /// The common case, which needs no search: each lane stays in its channel and finds its arguments there.
-    #[inline]
-    fn plain_shape(&self, id: OpId, lanes: Mask, is_fixed: bool) -> Option<Shape> {
+    #[inline(always)]
+    fn is_plain(&self, id: OpId, lanes: Mask, is_fixed: bool) -> bool {
         let (op, own, rgb) = (&self.graph[id], self.locations.of(id), lanes & Mask::XYZ);
-        let follows_hints = !self.features.any_swizzle;
         let stays = |lane: Channel| {
-            own[lane]
-                .channel
-                .or(own[lane].hint.filter(|_| follows_hints))
-                .is_none_or(|channel| channel == lane)
+            let wanted = if is_fixed { own[lane].channel } else { own[lane].hint };
+            wanted.is_none_or(|channel| channel == lane)
         };
-        let is_plain = (rgb == lanes || lanes == Mask::XYZW || is_fixed)
-            && lanes.iter().all(stays)
-            && op
-                .args
-                .iter()
-                .all(|arg| self.locations.readable(arg, rgb, self.features).unswizzled.contains(0));
-        let plain = Shape { lanes: rgb, order: Order::IDENTITY, cost: 0 };
-        (is_plain && self.plan.decide(Choice::KeepLanes, id, true)).then_some(plain)
+        (rgb == lanes || lanes == Mask::XYZW || is_fixed)
+            && ((self.features.any_swizzle && !is_fixed) || lanes.iter().all(stays))
+            && self.locations.are_at_hand(&op.args, rgb, self.features)
+            && self.plan.decide(Choice::KeepLanes, id, true)
     }
 
-    #[inline(never)]
     fn search_shape(&mut self, id: OpId, lanes: Mask, is_fixed: bool) -> Shape {
         self.even_out_signs(id, lanes);
         let own = self.locations.of(id);
@@ -190,7 +205,9 @@ impl Placer<'_> {
         let swizzled = if is_sum { costs::LOST_PRESUBTRACT } else { 0 };
         let unreadable = OrderSet(orders.0 & !readable.orders.0);
         if unreadable == OrderSet::NONE {
-            return core::array::from_fn(|order| if readable.unswizzled.contains(order) { 0 } else { swizzled });
+            return core::array::from_fn(
+                |order| if readable.unswizzled.contains(order) { 0 } else { swizzled },
+            );
         }
         let request = self.request(reader, arg, positions, Purpose::Argument);
         let routes = self.routes(&request);

@@ -79,10 +79,22 @@ struct Register {
     members: Vector,
 }
 
+impl Register {
+    #[inline]
+    fn free_channels(&self) -> Mask {
+        match self.kind {
+            RegisterKind::Ordinary | RegisterKind::Input => self.members.lanes_of(Operand::UNDEFINED),
+            RegisterKind::Whole | RegisterKind::Phi => Mask::NONE,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Locations {
     /// By op and lane.
     values: Vec<[Location; 4]>,
+    /// For each op, lanes that one task leaves in their own channels of one register. Most vectors are read so.
+    in_place: Vec<Mask>,
     registers: IdVec<Temp, Register>,
     /// By block, each after the tasks that it reads.
     pub tasks: IdVec<TaskId, Task>,
@@ -94,6 +106,8 @@ impl Locations {
         // Copies add ops, and growing by doubling would need three times the room.
         self.values.reserve_exact(ops + ops / 2);
         self.values.resize(ops, [Location::UNPLACED; 4]);
+        self.in_place.clear();
+        self.in_place.resize(ops, Mask::NONE);
         self.registers.clear();
         self.tasks.clear();
     }
@@ -157,6 +171,31 @@ impl Locations {
         }
     }
 
+    /// Puts `lanes` of `op` in their own channels of a new register, and adds the task that computes them.
+    #[inline]
+    pub fn add_task_in_place(&mut self, op: OpId, lanes: Mask, kind: RegisterKind) {
+        let register = self.registers.push(Register { kind, members: op.results(lanes) });
+        let task = self.tasks.push(Task { op, lanes, gathers: false });
+        let locations = &mut self.values[op.index()];
+        for lane in Channel::ALL.into_iter().filter(|&lane| lanes.contains(lane)) {
+            let location = &mut locations[lane];
+            (location.register, location.channel, location.task) = (Some(register), Some(lane), Some(task));
+        }
+        self.in_place[op.index()] = lanes;
+    }
+
+    /// The lanes that [`add_task_in_place`](Self::add_task_in_place) has been given for `op`.
+    #[inline]
+    pub fn in_place(&self, op: OpId) -> Mask {
+        self.in_place.get(op.index()).copied().unwrap_or(Mask::NONE)
+    }
+
+    /// Whether `lanes` of `wanted`, of which `first` is one, are such lanes of one op, with the same modifiers.
+    #[inline]
+    pub fn is_in_place(&self, wanted: &Vector, lanes: Mask, first: Channel) -> bool {
+        (wanted.lanes_like(wanted[first]) & self.in_place(wanted[first].op())).covers(lanes)
+    }
+
     /// Gives `value` a channel, in a register of its own.
     pub fn pin(&mut self, value: Value, channel: Channel) {
         let register = self.new_register(RegisterKind::Ordinary);
@@ -172,11 +211,7 @@ impl Locations {
     /// The channels of `register` that another value could take.
     #[inline]
     pub fn free_channels(&self, register: Temp) -> Mask {
-        let register = &self.registers[register];
-        match register.kind {
-            RegisterKind::Ordinary | RegisterKind::Input => register.members.lanes_of(Operand::UNDEFINED),
-            RegisterKind::Whole | RegisterKind::Phi => Mask::NONE,
-        }
+        self.registers[register].free_channels()
     }
 
     /// Whether the members of `from` could move to the same channels of `to`.
@@ -193,7 +228,7 @@ impl Locations {
 
     /// [`free_channels`](Self::free_channels) of every register, in order.
     pub fn all_free_channels(&self) -> impl Iterator<Item = Mask> {
-        self.registers.ids().map(|register| self.free_channels(register))
+        self.registers.iter().map(Register::free_channels)
     }
 }
 

@@ -37,12 +37,13 @@ struct LiveRange {
 #[derive(Default)]
 pub struct Coalescer {
     ranges: Vec<LiveRange>,
- /// For each op, whether it is a phi, writes one or is copied to one. Only those have ranges.
- is_near_phi: Vec<bool>,
- writers: Vec<OpId>,
+    /// For each op, whether it is a phi, writes one or is copied to one. Only those have ranges.
+    is_near_phi: Vec<bool>,
+    writers: Vec<OpId>,
 }
 
 impl Coalescer {
+    #[inline(never)]
     pub fn run(&mut self, graph: &mut Graph, locations: &mut Locations) {
         self.is_near_phi.clear();
         self.is_near_phi.resize(graph.op_count(), false);

@@ -54,8 +54,8 @@ impl Fold {
 pub struct Folds {
     folds: IdVec<FoldId, Fold>,
     by_task: IdVec<TaskId, Option<FoldId>>,
- /// For each op, whether any of its tasks was a candidate.
- has_candidate: Vec<bool>,
+    /// For each op, whether any of its tasks was a candidate.
+    has_candidate: Vec<bool>,
 }
 
 /// Whether `op` is a sum of a form that might be folded.
@@ -87,6 +87,7 @@ impl Folds {
         self.folds.len()
     }
 
+    #[inline(never)]
     pub fn run(&mut self, graph: &Graph, locations: &mut Locations, plan: &Plan) {
         let mut context = Context { graph, locations, plan };
         self.folds.clear();
@@ -95,7 +96,9 @@ impl Folds {
         self.has_candidate.resize(graph.op_count(), false);
         let mut first = usize::MAX;
         for (index, (&task, id)) in context.locations.tasks.iter().zip(self.by_task.iter_mut()).enumerate() {
-            if may_fold(&graph[task.op]) && let Some(fold) = context.candidate(task) {
+            if may_fold(&graph[task.op])
+                && let Some(fold) = context.candidate(task)
+            {
                 *id = Some(self.folds.push(fold));
                 self.has_candidate[task.op.index()] = true;
                 first = first.min(index);
@@ -108,7 +111,9 @@ impl Folds {
                 self.by_task[id] = None;
             }
             let mut reads_candidate = false;
-            graph[task.op].for_each_operand(task.lanes, |operand| reads_candidate |= self.has_candidate[operand.op().index()]);
+            graph[task.op].for_each_operand(task.lanes, |operand| {
+                reads_candidate |= self.has_candidate[operand.op().index()]
+            });
             if reads_candidate {
                 self.ask_reader(&mut context, task, is_folded);
             }
@@ -117,7 +122,7 @@ impl Folds {
 
     /// Drops the candidates that `reader` reads but has no room for.
     #[inline(never)]
- fn ask_reader(&mut self, context: &mut Context<'_>, reader: Task, is_folded: bool) {
+    fn ask_reader(&mut self, context: &mut Context<'_>, reader: Task, is_folded: bool) {
         let op = &context.graph[reader.op];
         let positions = op.positions_for(reader.lanes);
         let mut accepted: Option<(TaskId, Mask)> = None;
@@ -151,7 +156,7 @@ impl Folds {
 
 impl Context<'_> {
     #[inline(never)]
- fn candidate(&self, Task { op: id, lanes, .. }: Task) -> Option<Fold> {
+    fn candidate(&self, Task { op: id, lanes, .. }: Task) -> Option<Fold> {
         let register = self.locations[id.lane(lanes.first()?)].register;
         if register.is_some_and(|register| self.locations.kind(register) == RegisterKind::Phi) {
             return None;
@@ -346,7 +351,7 @@ impl Context<'_> {
 
     /// Ties the fold's unplaced operands to its channels, unless it is not to be folded after all.
     #[inline(never)]
- fn commit(&mut self, task: Task, fold: &Fold) -> bool {
+    fn commit(&mut self, task: Task, fold: &Fold) -> bool {
         let limit = self.plan.strategy.presubtract_readers[usize::from(task.lanes.len() == 1)];
         let operands = || {
             task.lanes

@@ -9,7 +9,7 @@ use super::locations::Locations;
 use super::order::{OrderSet, RGB_ORDERS, WZY};
 use crate::base::target::Features;
 use crate::ir::graph::{Operand, Vector};
-use crate::ir::machine::{ALPHA, RGB, Temp, half_of};
+use crate::ir::machine::{ALPHA, RGB, Temp};
 use crate::ir::program::{Channel, Mask};
 
 /// For an RGB lane and the channel that it wants, a byte for each of `xyz`, `yzx`, `zxy` and `wzy`: the
@@ -44,11 +44,28 @@ pub type Pieces = ArrayVec<Mask, 3>;
 
 impl Locations {
     /// How `lanes` of `wanted`, which are RGB lanes, can be read through one argument.
-    #[inline]
+    #[inline(always)]
     pub fn readable(&self, wanted: &Vector, lanes: Mask, features: &Features) -> Readable {
-        if wanted.broadcast(lanes).is_some() {
-            return Readable::ALWAYS;
+        match lanes.first() {
+            Some(first) if !wanted.is(wanted[first], lanes) => self.readable_apart(wanted, lanes, features),
+            _ => Readable::ALWAYS,
         }
+    }
+
+    /// Whether `lanes` of each of `args` can be read in their own order, even by a presubtract.
+    #[inline(always)]
+    pub fn are_at_hand(&self, args: &[Vector], lanes: Mask, features: &Features) -> bool {
+        let Some(first) = lanes.first() else { return true };
+        args.iter().all(|arg| {
+            arg.is(arg[first], lanes)
+                || self.is_in_place(arg, lanes, first)
+                || self.readable_apart(arg, lanes, features).unswizzled.contains(0)
+        })
+    }
+
+    /// [`readable`](Self::readable), for lanes that are not all alike.
+    #[inline(never)]
+    fn readable_apart(&self, wanted: &Vector, lanes: Mask, features: &Features) -> Readable {
         if wanted.constants().intersects(lanes) {
             return if self.can_mix_constants(wanted, lanes, features) {
                 Readable::ALWAYS
@@ -73,19 +90,21 @@ impl Locations {
     }
 
     /// The one register that `lanes` lie in for each half, and the entry of [`NATIVE`] that all of them share.
-    #[inline]
+    #[inline(always)]
     fn find(&self, wanted: &Vector, lanes: Mask) -> Option<([Option<Temp>; 2], u32)> {
-        let (mut registers, mut native) = ([None; 2], u32::MAX);
+        let (mut rgb, mut alpha, mut native) = (None, None, u32::MAX);
         for lane in lanes {
             let (register, channel) = self[wanted[lane].value()].cell()?;
-            if *registers[half_of(channel)].get_or_insert(register) != register {
+            let earlier = if channel == Channel::W { alpha.replace(register) } else { rgb.replace(register) };
+            if earlier.is_some_and(|earlier| earlier != register) {
                 return None;
             }
             native &= NATIVE[lane][channel];
         }
-        Some((registers, native))
+        Some(([rgb, alpha], native))
     }
 
+    #[inline(never)]
     fn can_mix_constants(&self, wanted: &Vector, lanes: Mask, features: &Features) -> bool {
         let (computed, signed) = (lanes & !wanted.constants(), lanes & !wanted.numbers());
         let Some(model) = signed.first().map(|lane| wanted[lane]) else { return true };

@@ -167,7 +167,9 @@ impl Placer<'_> {
             if operand.is_plain() {
                 match location.cell() {
                     Some(cell) => request.note(lane, cell, self.locations),
-                    None if distinct.contains(lane) && self.locations.is_unplaced(operand) => request.unplaced |= lane,
+                    None if distinct.contains(lane) && self.locations.is_unplaced(operand) => {
+                        request.unplaced |= lane
+                    }
                     None => {}
                 }
             }
@@ -198,9 +200,15 @@ impl Placer<'_> {
         let mut steps = [[i16x8::ZERO; VECTORS]; 4];
         for lane in request.lanes {
             let [in_rgb, in_alpha] = self.step_prices(request, lane).map(i16x8::splat);
-            steps[lane] = core::array::from_fn(|at| lacks(BY_LAYOUT[lane.index()][at], Mask::W.bits()).blend(in_rgb, in_alpha));
+            steps[lane] = core::array::from_fn(|at| {
+                lacks(BY_LAYOUT[lane.index()][at], Mask::W.bits()).blend(in_rgb, in_alpha)
+            });
         }
-        let gatherable = if request.lanes.len() - request.unplaced.len() < 3 { OrderSet::ALL } else { self.gatherable(request) };
+        let gatherable = if request.lanes.len() - request.unplaced.len() < 3 {
+            OrderSet::ALL
+        } else {
+            self.gatherable(request)
+        };
         let (anywhere, always_free) = match is_argument {
             true => (request.holders.iter().fold(0, |all, holder| all | holder.cells) & ALPHA_CELLS, Mask::W),
             false => (0, Mask::NONE),
@@ -212,7 +220,8 @@ impl Placer<'_> {
                     continue;
                 }
                 let merges = |other: &&Holder| other.can_move && base.free.covers(!other.free);
-                there |= request.holders.iter().filter(merges).fold(base.cells, |all, other| all | other.cells);
+                there |=
+                    request.holders.iter().filter(merges).fold(base.cells, |all, other| all | other.cells);
                 free = base.free | always_free;
             }
             let mut totals = [i16x8::ZERO; VECTORS];
@@ -225,8 +234,10 @@ impl Placer<'_> {
                 }
             }
             for (at, total) in totals.into_iter().enumerate() {
-                let (copies, one_op) = (total & i16x8::splat(3 * RGB_COPY), i16x8::splat(price(costs::RGB_OP)));
-                let needs_two = copies.cmp_eq(i16x8::splat(3 * RGB_COPY)) & lacks(BY_LAYOUT[5][at], gatherable.0);
+                let (copies, one_op) =
+                    (total & i16x8::splat(3 * RGB_COPY), i16x8::splat(price(costs::RGB_OP)));
+                let needs_two =
+                    copies.cmp_eq(i16x8::splat(3 * RGB_COPY)) & lacks(BY_LAYOUT[5][at], gatherable.0);
                 let ops = (!copies.cmp_eq(i16x8::ZERO) & one_op) + (needs_two & one_op);
                 let name = BY_LAYOUT[4][at] + i16x8::splat((number as Price) << BASE_SHIFT);
                 best[at] = best[at].min((total - copies).saturating_add(ops + name));

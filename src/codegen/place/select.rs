@@ -25,6 +25,7 @@ pub struct Selector {
 }
 
 impl Selector {
+    #[inline(never)]
     pub fn run(
         &mut self,
         graph: &Graph,
@@ -41,7 +42,7 @@ impl Selector {
         machine.ops.clear();
         machine.ops.reserve_exact(locations.tasks.len());
         machine.dependences.clear();
- machine.last_uses.clear();
+        machine.last_uses.clear();
         machine.constants.clear();
         machine.flow.copy_from(&graph.flow);
 
@@ -51,7 +52,11 @@ impl Selector {
             folds,
             features: plan.features,
             is_frugal: plan.strategy.frugal_constants,
-            tables, constants: &mut machine.constants, dependences: &mut machine.dependences, last_uses: &mut machine.last_uses, first_dependence: 0,
+            tables,
+            constants: &mut machine.constants,
+            dependences: &mut machine.dependences,
+            last_uses: &mut machine.last_uses,
+            first_dependence: 0,
             packs_pairs: false,
         };
         for id in resolver.locations.tasks.ids() {
@@ -62,7 +67,7 @@ impl Selector {
                     None
                 }
                 None => {
-                    let id = machine.ops.push(const { MachineOp::BLANK });
+                    let id = machine.ops.push(MachineOp::blank());
                     resolver.select(task, &mut machine.ops[id]);
                     Some(resolver.last_uses.push(None))
                 }
@@ -119,11 +124,12 @@ impl Resolver<'_> {
         let is_scalar = task.lanes == first.into();
         self.first_dependence = self.dependences.len();
         let (write, channel) = self.destination(task, op, first);
-        let order = if is_scalar { Order::IDENTITY } else { self.locations.order_of(task.op) };
+        let keeps_lanes = is_scalar || self.locations.in_place(task.op) == task.lanes;
+        let order = |resolver: &Self| resolver.locations.order_of(task.op);
         let mut channels = match () {
             () if is_scalar => channel.map_or(Mask::NONE, Mask::from),
-            () if order == Order::IDENTITY => task.lanes,
-            () => order.image(task.lanes),
+            () if keeps_lanes => task.lanes,
+            () => order(self).image(task.lanes),
         };
         let arguments = &mut selected.arguments;
         selected.operation = match op.kind {
@@ -133,16 +139,26 @@ impl Resolver<'_> {
                 if !self.features.fetch_swizzles {
                     channels = Mask::XYZW;
                 }
-                self.select_fetch(op, self.locations.order_of(task.op), arguments)
+                self.select_fetch(op, order(self), arguments)
             }
             Kind::Dot => self.select_dot(op, arguments),
             kind if kind.is_transcendental() => {
                 self.vector(add(arguments), &op.args[0], Mask::X);
                 Operation::Alu(alu_op(kind))
             }
-            _ if task.gathers => self.select_gather(&order.arrange(&op.args[0], task.lanes), channels, arguments),
-            _ if order == Order::IDENTITY => self.select_lanewise(op, &op.args, task.lanes, arguments),
-            _ => self.select_lanewise(op, &op.args.map(|arg| order.arrange(&arg, task.lanes)), channels, arguments),
+            _ if task.gathers => {
+                self.select_gather(&order(self).arrange(&op.args[0], task.lanes), channels, arguments)
+            }
+            _ if keeps_lanes => self.select_lanewise(op, &op.args, task.lanes, arguments),
+            _ => {
+                let order = order(self);
+                self.select_lanewise(
+                    op,
+                    &op.args.map(|arg| order.arrange(&arg, task.lanes)),
+                    channels,
+                    arguments,
+                )
+            }
         };
         selected.unit = unit(op, channels);
         (selected.omod, selected.saturate) = (op.omod, op.saturate);
@@ -198,7 +214,7 @@ impl Resolver<'_> {
     }
 
     /// `args` are by the ALU's `lanes`, or else there is only one lane.
-    #[inline]
+    #[inline(always)]
     fn select_lanewise(
         &mut self,
         op: &Op,
@@ -214,7 +230,7 @@ impl Resolver<'_> {
                 return Operation::Alu(AluOp::Max);
             }
             arguments.push(MachineArgument::ONE);
- arguments.push(MachineArgument::ZERO);
+            arguments.push(MachineArgument::ZERO);
             return Operation::Copy;
         }
         self.resolve_all(&args[..op.kind.arity()], lanes, arguments);
@@ -235,6 +251,8 @@ impl Resolver<'_> {
                 self.scalar(argument, arg[first]);
             } else if arg.are_constants(lanes) {
                 has_vectors = true;
+            } else if self.locations.is_in_place(arg, lanes, first) && !self.is_folded(arg[first]) {
+                self.in_place(argument, arg[first], lanes);
             } else {
                 self.varied(argument, arg, lanes);
             }
@@ -251,8 +269,11 @@ impl Resolver<'_> {
         for (index, arg) in args.iter().enumerate().filter(|(_, arg)| arg.are_constants(lanes)) {
             let scalar = arg.broadcast(lanes);
             if has_fold && scalar.is_none_or(|scalar| scalar.select().is_none()) {
-                let mut folded = args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
-                if let Some(shared) = folded.find_map(|(sum, folded)| self.shared_with_fold(arg, lanes, sum, folded)) {
+                let mut folded =
+                    args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
+                if let Some(shared) =
+                    folded.find_map(|(sum, folded)| self.shared_with_fold(arg, lanes, sum, folded))
+                {
                     arguments[index] = shared;
                     continue;
                 }
@@ -268,7 +289,7 @@ impl Resolver<'_> {
     fn select_dot(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
         if op.args[2][Z] != Operand::UNDEFINED {
             self.resolve_all(&[op.args[0], op.args[1], Vector::splat(op.args[2][Z])], Mask::XY, arguments);
- return Operation::Alu(AluOp::D2a);
+            return Operation::Alu(AluOp::D2a);
         }
         self.resolve_all(&op.args[..2], Mask::XYZ, arguments);
         if op.positions == Mask::XYZ {
@@ -277,8 +298,6 @@ impl Resolver<'_> {
         op.args[..2].iter().for_each(|arg| self.vector(add(arguments), arg, Mask::W));
         Operation::Alu(AluOp::Dp4)
     }
-
-
 
     /// One RGB operation that takes each piece of `values` through an argument of its own.
     #[inline(never)]
@@ -301,7 +320,7 @@ impl Resolver<'_> {
         }
         let other = if odd.is_empty() { rest } else { odd };
         [rest, other].into_iter().for_each(|piece| self.vector(add(arguments), values, piece));
- arguments.push(mask);
+        arguments.push(mask);
         Operation::Alu(AluOp::Cmp)
     }
 
@@ -328,15 +347,15 @@ impl Resolver<'_> {
         Operation::Alu(AluOp::Mad)
     }
 
+    #[inline(never)]
     fn select_fetch(&mut self, op: &Op, order: Order, arguments: &mut Arguments) -> Operation {
         for arg in &op.args[..op.kind.arity()] {
             let coordinate = add(arguments);
- self.vector(coordinate, arg, op.positions);
+            self.vector(coordinate, arg, op.positions);
             coordinate.swizzle = coordinate.swizzle.only(op.positions);
             let register =
                 coordinate.addresses.into_iter().flatten().find(|&address| address != Address::NONE);
             coordinate.addresses = [[register.unwrap_or(Address::NONE), Address::NONE], [Address::NONE; 2]];
-            
         }
         let mut texel = Swizzle::IDENTITY;
         let Kind::Lookup(fetch, sampler) = op.kind else {

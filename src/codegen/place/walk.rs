@@ -9,6 +9,7 @@ use crate::ir::machine::HALVES;
 use crate::ir::program::{Channel, Mask};
 
 impl Placer<'_> {
+    #[inline(never)]
     pub fn place_all(&mut self) {
         for at in 0..self.graph.order.len() {
             self.place(self.graph.order[at]);
@@ -31,10 +32,7 @@ impl Placer<'_> {
             Sink::Kill => self.locations.put_in_new(id, lanes, Order::IDENTITY, RegisterKind::Whole),
         }
         match kind {
-            Kind::Input(_) => {
-                self.locations.put_in_new(id, lanes, Order::IDENTITY, RegisterKind::Input);
-                self.locations.add_task(id, lanes, false);
-            }
+            Kind::Input(_) => self.locations.add_task_in_place(id, lanes, RegisterKind::Input),
             Kind::Lookup(..) => self.place_lookup(id),
             Kind::Dot => self.place_dot(id),
             Kind::Ddx | Kind::Ddy => self.place_derivative(id),
@@ -42,7 +40,7 @@ impl Placer<'_> {
                 self.for_each_register(id, |placer, lanes| placer.locations.add_task(id, lanes, false))
             }
             _ if !kind.is_lanewise() => self.locations.add_task(id, lanes, false),
-            _ if self.graph.flow.is_straight() => self.place_lanewise(id, lanes),
+            _ if lanes.len() == 1 || self.graph.flow.is_straight() => self.place_lanewise(id, lanes),
             _ => self.for_each_register(id, |placer, lanes| placer.place_lanewise(id, lanes)),
         }
     }
@@ -71,14 +69,16 @@ impl Placer<'_> {
         let Op { kind, lanes, positions, .. } = self.graph[id];
         (0..kind.arity()).for_each(|index| self.deliver_coordinate(id, index, positions));
         if !self.features.fetch_swizzles {
-            self.locations.put_in_new(id, lanes, Order::IDENTITY, RegisterKind::Whole);
+            self.locations.add_task_in_place(id, lanes, RegisterKind::Whole);
         } else if lanes.len() > 1 {
-            self.locations.put_in_new(id, lanes, Order::IDENTITY, RegisterKind::Ordinary);
+            self.locations.add_task_in_place(id, lanes, RegisterKind::Ordinary);
+        } else {
+            self.locations.add_task(id, lanes, false);
         }
-        self.locations.add_task(id, lanes, false);
     }
 
     /// Each lane differentiates its own channel of `src0`, so a result goes where its operand is.
+    #[inline(never)]
     fn place_derivative(&mut self, id: OpId) {
         let mut left = self.graph[id].lanes;
         if !self.features.forms.inline_derivative_factor {

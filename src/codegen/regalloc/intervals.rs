@@ -118,9 +118,10 @@ pub struct Interval {
 #[derive(Clone, Debug, Default)]
 pub struct LiveIntervals {
     pub(super) ranges: Vec<Ranges>,
-    
+
     /// Empty until the first branch or loop.
     flow_facts: Vec<[FlowFacts; 4]>,
+    has_loops: bool,
     scopes: Vec<Scope>,
     open: Vec<ScopeNumber>,
     open_loops: Vec<ScopeNumber>,
@@ -187,6 +188,7 @@ impl LiveIntervals {
     }
 
     /// The program uses no temporary from `registers` on.
+    #[inline(never)]
     pub(super) fn measure(&mut self, program: &PairedProgram, registers: u16) {
         self.reset(registers.into());
         for input in &program.inputs {
@@ -204,21 +206,24 @@ impl LiveIntervals {
                 }
                 continue;
             }
-            instruction.for_each_read(|address, channels| {
-                if let Address::Temp(register) = address {
-                    self.read(register, channels, now);
-                }
-            });
+            instruction.for_each_read(
+                #[inline(always)]
+                |address, channels| {
+                    if let Address::Temp(register) = address {
+                        self.read(register, channels, now);
+                    }
+                },
+            );
             instruction.for_each_write(|register, channels| self.write(register, channels, now + 1));
         }
         self.finish();
-        
     }
 
     fn reset(&mut self, registers: usize) {
         self.ranges.clear();
         self.ranges.resize(registers, Ranges::UNUSED);
         self.flow_facts.clear();
+        self.has_loops = false;
         self.scopes.clear();
         self.scopes.push(Scope { start: 0, end: Time::MAX });
         self.open.clear();
@@ -234,6 +239,7 @@ impl LiveIntervals {
         let scope = self.scopes.len();
         self.scopes.push(Scope { start: now, end: Time::MAX });
         self.open.push(scope);
+        self.has_loops |= is_loop;
         self.open_loops.extend(is_loop.then_some(scope));
     }
 
@@ -255,11 +261,12 @@ impl LiveIntervals {
     #[inline(always)]
     fn read(&mut self, register: u16, channels: Mask, now: Time) {
         self.ranges[usize::from(register)].extend(channels, now);
-        if !self.flow_facts.is_empty() {
+        if self.has_loops {
             self.follow_read(register.into(), channels);
         }
     }
 
+    #[inline(never)]
     fn follow_write(&mut self, register: usize, channels: Mask, now: Time) {
         let (ranges, scope) = (&self.ranges[register], self.open.last().copied().unwrap_or(WHOLE_PROGRAM));
         for channel in channels {
@@ -277,6 +284,7 @@ impl LiveIntervals {
         }
     }
 
+    #[inline(never)]
     fn follow_read(&mut self, register: usize, channels: Mask) {
         for channel in channels {
             let facts = &mut self.flow_facts[register][channel];

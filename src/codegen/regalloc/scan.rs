@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 
-
 use wide::{CmpGt, i32x4};
 
 use super::intervals::{LiveIntervals, Ranges, Time};
@@ -39,6 +38,7 @@ pub struct Allocator {
 impl Allocator {
     /// `fixed` has the inputs whose registers are given, read or not. The others take the lowest registers left,
     /// in the order listed.
+    #[inline(never)]
     pub fn run(&mut self, code: &mut PairedProgram, fixed: &[(u16, u16)]) {
         self.intervals.measure(code, code.temporaries);
         self.assignments.clear();
@@ -56,7 +56,7 @@ impl Allocator {
             let given = fixed.iter().find(|(fixed, _)| *fixed == input.input).map(|&(_, register)| register);
             if let Some(register) = given.or_else(|| free.next()) {
                 let ranges = self.intervals.ranges[usize::from(input.register)];
-   self.assign(input.register.into(), &ranges, ranges.used(), register.into(), 0);
+                self.assign(input.register.into(), &ranges, ranges.used(), register.into(), 0);
             }
         }
         self.list_by_start(2 * code.instructions.len() + 1);
@@ -93,7 +93,8 @@ impl Allocator {
         }
         // A lone channel can move to any that is free in the RGB half.
         let anywhere = Ranges { starts: i32x4::splat(start), ends: i32x4::splat(end) };
-        let (register, taken) = self.best_register(&anywhere, start, end + 1, 2, |taken| !taken.covers(Mask::XYZ));
+        let (register, taken) =
+            self.best_register(&anywhere, start, end + 1, 2, |taken| !taken.covers(Mask::XYZ));
         let last_free = [Channel::Z, Channel::Y].into_iter().find(|&channel| !taken.contains(channel));
         let to = last_free.unwrap_or(Channel::X);
         self.assignments[temp].shift = used.first().map(|from| (from, to));

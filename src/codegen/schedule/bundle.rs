@@ -40,10 +40,11 @@ impl Bundle {
         {
             return false;
         }
-        let Some(sources) = self.sources.with(&op.arguments, op.alu_op().is_derivative()) else {
+        let before = self.sources;
+        if self.sources.add_all(&op.arguments, op.alu_op().is_derivative()).is_none() {
+            self.sources = before;
             return false;
-        };
-        self.sources = sources;
+        }
         self.halves[half] = Some(id);
         let channel =
             (op.unit == Unit::Either).then_some(if half == ALPHA { Channel::W } else { Channel::X });
@@ -69,6 +70,7 @@ impl Bundle {
     }
 
     /// Puts `id` in spare lanes of the [`host`](Self::host). Says whether it fits.
+    #[inline(always)]
     #[must_use]
     pub fn merge(
         &mut self,
@@ -80,9 +82,22 @@ impl Bundle {
         let (guest, host) = (&machine.ops[id], &machine.ops[host_id]);
         let is_alike = guest.alu_op() == host.alu_op()
             || (guest.operation == Operation::Copy && host.alu_op() != AluOp::Frc);
-        if !is_alike || guest.keeps_form || (guest.omod, guest.saturate) != (host.omod, host.saturate) {
-            return false;
-        }
+        (guest.unit == Unit::Either || guest.write == host.write)
+            && is_alike
+            && !guest.keeps_form
+            && (guest.omod, guest.saturate) == (host.omod, host.saturate)
+            && self.merge_alike(id, host_id, machine, features)
+    }
+
+    #[inline(never)]
+    fn merge_alike(
+        &mut self,
+        id: MachineOpId,
+        host_id: MachineOpId,
+        machine: &mut MachineProgram,
+        features: &Features,
+    ) -> bool {
+        let (guest, host) = (&machine.ops[id], &machine.ops[host_id]);
         let (is_unplaced, mut choices) = (guest.unit == Unit::Either, ArrayVec::<Mask, 3>::new());
         match (guest.write, host.write) {
             (Write::Temp(_), Write::Temp(temp)) if is_unplaced => {

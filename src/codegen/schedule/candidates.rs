@@ -2,13 +2,13 @@
 
 use wide::{CmpEq, i32x4};
 
-use super::nodes::StageId;
+use super::nodes::{Node, StageId};
 use super::run::Run;
 use crate::base::costs;
 use crate::base::id::EntityId;
 use crate::ir::flow::BlockId;
 use crate::ir::machine::{MachineOpId, Unit};
-use crate::opt::strategy::Choice;
+use crate::opt::strategy::{Choice, Plan};
 
 /// A bit for each candidate.
 pub type Set = u32;
@@ -28,13 +28,30 @@ pub fn members(mut set: Set) -> impl Iterator<Item = usize> {
     })
 }
 
-/// One word that sorts by merit. From the top: whether it is due, its score, how near the front it is, and a bit
-/// for each class.
-type Key = u64;
+/// One word that sorts by merit. From the top: whether it is due, its score, how early its rank is, its op, and a
+/// bit for each class.
+pub type Key = u64;
 
-const DUE: Key = 1 << 63;
-const SCORE_SHIFT: u32 = 24;
-const NEARNESS_SHIFT: u32 = 8;
+const SCORE: Key = 1 << 40;
+const EARLINESS: Key = 1 << 24;
+const OP: Key = 1 << 8;
+const UNITS: Key = 0b111;
+const DUE: Key = 1 << 63 | 1 << 3;
+const OUTPUT: Key = 1 << 4;
+const NEEDS_NOP: Key = 1 << 5;
+const STALLS: Key = 1 << 6;
+
+/// The part of an op's key that never changes.
+#[inline]
+pub fn key(id: MachineOpId, node: &Node, plan: &Plan) -> Key {
+    let noise = costs::OP_HEIGHT * plan.noise(Choice::Priority, id.index()).cast_signed();
+    let score = (1 << 22) + node.height + noise - plan.strategy.order_weight * node.rank.cast_signed();
+    Key::from(score.cast_unsigned()) * SCORE
+        + Key::from(!(node.rank as u16)) * EARLINESS
+        + id.index() as Key * OP
+        + (1 << node.unit as u8 & UNITS)
+        + Key::from(node.is_output) * OUTPUT
+}
 
 /// The candidates, sorted by what they need and what they do.
 #[derive(Clone, Copy)]
@@ -87,62 +104,54 @@ impl Candidates {
 impl Run<'_> {
     #[inline]
     pub fn candidate(&self, at: usize) -> MachineOpId {
-        let nearness = (self.state.candidates.keys[at % MAX_WINDOW] >> NEARNESS_SHIFT) as u16;
-        self.state.ranking.ops[self.front + usize::from(!nearness)]
+        MachineOpId::new(usize::from((self.state.candidates.keys[at % MAX_WINDOW] / OP) as u16))
     }
 
     /// Takes the ops nearest the front that may run in `stage`, from no later block than `last_block`.
     #[inline]
     pub fn find_candidates(&mut self, stage: StageId, last_block: BlockId) {
-        if self.follows_pressure || self.plan.is_perturbed() {
-            self.find_candidates_with::<true>(stage, last_block)
-        } else {
-            self.find_candidates_with::<false>(stage, last_block)
+        match self.follows_pressure {
+            true => self.find_candidates_with::<true>(stage, last_block),
+            false => self.find_candidates_with::<false>(stage, last_block),
         }
     }
 
     #[inline(never)]
-    fn find_candidates_with<const IS_RETRY: bool>(&mut self, stage: StageId, last_block: BlockId) {
+    fn find_candidates_with<const FOLLOWS_PRESSURE: bool>(&mut self, stage: StageId, last_block: BlockId) {
         let (state, strategy) = (&mut *self.state, &self.plan.strategy);
         let (keys, mut len) = (&mut state.candidates.keys, 0);
+        let (ops, nodes) = (state.ranking.ops.as_slice(), state.nodes.as_slice());
+        // No more than four ops share an instruction.
+        let too_early = if self.work_left > 4 { OUTPUT } else { 0 };
         for rank in state.ready.iter(self.front, REACH) {
-            let id = state.ranking.ops[rank];
-            let node = &state.nodes[id];
-            if node.block > last_block {
+            let node = &nodes[ops[rank].index()];
+            let mut key = node.key;
+            if node.stage == stage {
+                key += DUE;
+            } else if node.block > last_block {
                 break;
             }
-            // No more than four ops share an instruction.
-            if node.earliest > stage || (node.is_output && self.work_left > 4) {
+            if node.earliest > stage || key & too_early != 0 {
                 continue;
             }
-            let (mut unit, distance) = (node.unit, (rank - self.front) as u16);
-            let (is_due, needs_nop) = (node.stage == stage, node.early_pair == self.latest_pair);
-            let mut score =
-                node.height - costs::NOP_PENALTY * i32::from(needs_nop) - strategy.order_weight * i32::from(distance);
-            if IS_RETRY && self.follows_pressure {
-                let [in_rgb, in_alpha] = state.pressure.excess(self.machine, id, strategy);
-                let excess = if distance > 0 { in_rgb.min(in_alpha) } else { 0 };
-                if excess > 0 && !is_due {
+            if node.early_pair == self.latest_pair {
+                key = key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE;
+            }
+            if node.lookup_block == self.lookup_blocks {
+                key += STALLS;
+            }
+            if FOLLOWS_PRESSURE {
+                let [in_rgb, in_alpha] = state.pressure.excess(self.machine, ops[rank], strategy);
+                let excess = if rank > self.front { in_rgb.min(in_alpha) } else { 0 };
+                if excess > 0 && node.stage != stage {
                     continue;
                 }
-                score -= strategy.pressure_weight * excess;
+                key -= (strategy.pressure_weight * excess) as Key * SCORE;
                 // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
                 if in_rgb < in_alpha {
-                    unit = Unit::Rgb;
+                    key = key & !UNITS | 1 << Unit::Rgb as u8;
                 }
             }
-            if IS_RETRY {
-                score += costs::OP_HEIGHT * self.plan.noise(Choice::Priority, id.index()).cast_signed();
-            }
-            let classes = (1 << unit as u8 & 7)
-                | u8::from(is_due) << 3
-                | u8::from(node.is_output) << 4
-                | u8::from(needs_nop) << 5
-                | u8::from(node.lookup_block == self.lookup_blocks) << 6;
-            let key = Key::from(is_due) * DUE
-                | Key::from(score.abs_diff(i32::MIN)) << SCORE_SHIFT
-                | Key::from(!distance) << NEARNESS_SHIFT
-                | Key::from(classes);
             let mut at = len % MAX_WINDOW;
             while at > 0 && keys[at - 1] < key {
                 keys[at] = keys[at - 1];

@@ -27,17 +27,22 @@ pub fn fetch(op: &MachineOp, acquires: bool) -> Fetch {
 /// Fills in an idle `pair`. The constants that were pending get their slots.
 #[inline]
 pub fn pair(bundle: &mut Bundle, machine: &mut MachineProgram, features: &Features, pair: &mut Pair) {
-    let ops =
-        if bundle.halves[RGB] == bundle.halves[ALPHA] { &bundle.halves[..1] } else { &bundle.halves[..] };
-    for &id in ops.iter().flatten() {
+    if bundle.sources.has_pending() {
+        settle_constants(bundle, machine, features);
+    }
+    let [rgb, alpha] = bundle.halves.map(|id| id.map(|id| &machine.ops[id]));
+    fill_half(RGB, rgb, &bundle.sources, pair);
+    fill_half(ALPHA, alpha, &bundle.sources, pair);
+}
+
+#[inline(never)]
+fn settle_constants(bundle: &mut Bundle, machine: &mut MachineProgram, features: &Features) {
+    for id in bundle.halves.into_iter().flatten() {
         for argument in &mut machine.ops[id].arguments {
             if let Pending::Constant(scalar) = argument.pending {
                 bundle.sources.settle_constant(argument, scalar, &mut machine.constants, features);
             }
         }
-    }
-    for half in [RGB, ALPHA] {
-        fill_half(half, bundle.halves[half].map(|id| &machine.ops[id]), &bundle.sources, pair);
     }
 }
 

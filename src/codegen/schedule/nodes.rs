@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::base::id::{IdVec, entity_id};
+use crate::base::id::{self, IdVec, entity_id};
 use crate::ir::flow::BlockId;
 use crate::ir::machine::{MachineOpId, Unit};
 
@@ -13,7 +13,7 @@ entity_id!(
 );
 
 impl StageId {
-    pub const FIRST: Self = Self(core::num::NonZeroU32::MIN);
+    pub const FIRST: Self = Self(id::ZERO);
     /// After every stage.
     pub const LAST: Self = Self(core::num::NonZeroU32::MAX);
 }
@@ -35,6 +35,8 @@ pub struct Node {
     pub free_height: i32,
     /// Its place in the order that the scheduler starts from.
     pub rank: u32,
+    /// What it is sorted by as a candidate.
+    pub key: u64,
     pub unissued_dependences: u32,
     pub is_issued: bool,
     /// The number of the latest block of lookups that it reads from, or 0.

@@ -32,7 +32,8 @@ impl Run<'_> {
         let takes_rgb = if classes.either & taken == 0 {
             classes.alpha & taken == 0
         } else {
-            let is_alpha_wanted = (classes.alpha & open).trailing_zeros() < (classes.rgb & open).trailing_zeros();
+            let is_alpha_wanted =
+                (classes.alpha & open).trailing_zeros() < (classes.rgb & open).trailing_zeros();
             self.plan.decide_by(Choice::Unit, op.index(), is_alpha_wanted)
         };
         let mut bundle = Bundle::default();
@@ -97,18 +98,16 @@ impl Run<'_> {
         if bundle.halves[half].is_some() {
             return 0;
         }
-        let mut fitting = members(set).filter(|&at| bundle.add(self.candidate(at), half, self.machine, self.plan.features));
+        let mut fitting =
+            members(set).filter(|&at| bundle.add(self.candidate(at), half, self.machine, self.plan.features));
         fitting.next().map_or(0, |at| 1 << at)
     }
 
     #[inline(always)]
     fn fill_lanes(&mut self, bundle: &mut Bundle, set: Set) -> Set {
-        let mut taken = 0;
-        for at in members(set) {
-            let Some(host) = bundle.host(self.machine) else { break };
-            taken |= Set::from(bundle.merge(self.candidate(at), host, self.machine, self.plan.features)) << at;
-        }
-        taken
+        let Some(host) = (set != 0).then(|| bundle.host(self.machine)).flatten() else { return 0 };
+        let merges = |&at: &usize| bundle.merge(self.candidate(at), host, self.machine, self.plan.features);
+        members(set).filter(merges).fold(0, |taken, at| taken | 1 << at)
     }
 
     #[inline]
@@ -132,4 +131,3 @@ impl Run<'_> {
         self.state.lines.push(lines);
     }
 }
-

@@ -65,15 +65,20 @@ impl Pressure {
             self.values[op].weight.reverse();
         }
         self.live = self.after(machine, op);
-        machine.dependences_of(op).iter().for_each(|dependence| self.values[dependence.on].unissued_users -= 1);
+        machine
+            .dependences_of(op)
+            .iter()
+            .for_each(|dependence| self.values[dependence.on].unissued_users -= 1);
         self.budget = self.budget.max(self.live[ALPHA]).max((self.live[RGB] + 2) / 3);
     }
 
     /// What would be live after `op`.
     fn after(&self, machine: &MachineProgram, op: MachineOpId) -> Channels {
         let sources = machine.dependences_of(op).iter().map(|dependence| &self.values[dependence.on]);
-        let change = |[rgb, alpha]: Channels, source: &Value| [rgb - source.weight[RGB], alpha - source.weight[ALPHA]];
-        let [rgb, alpha] = sources.filter(|source| source.unissued_users == 1).fold(self.values[op].weight, change);
+        let change =
+            |[rgb, alpha]: Channels, source: &Value| [rgb - source.weight[RGB], alpha - source.weight[ALPHA]];
+        let [rgb, alpha] =
+            sources.filter(|source| source.unissued_users == 1).fold(self.values[op].weight, change);
         [self.live[RGB] + rgb, self.live[ALPHA] + alpha]
     }
 

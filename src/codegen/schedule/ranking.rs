@@ -25,7 +25,7 @@ pub struct Ranking {
 impl Ranking {
     /// Ranks the ops of `stages` stages. Within a stage they keep the source's order.
     pub fn run(&mut self, nodes: &Nodes, stages: usize) {
-   self.buckets.sort(nodes.iter().map(bucket).zip(nodes.ids()), 3 * stages, &mut self.ops);
+        self.buckets.sort(nodes.iter().map(bucket).zip(nodes.ids()), 3 * stages, &mut self.ops);
     }
 
     /// The lookups that end `stage`, or the outputs.
@@ -40,13 +40,19 @@ impl Ranking {
     pub fn economise(
         &mut self,
         machine: &MachineProgram,
-        nodes: &Nodes, stages: usize, pressure: &mut Pressure,
+        nodes: &Nodes,
+        stages: usize,
+        pressure: &mut Pressure,
         limit: usize,
     ) -> i32 {
         let usual = pressure.peak(machine, &self.ops);
         if usual as usize > limit {
             self.order_depth_first(machine);
-            self.buckets.sort(self.sequence.iter().map(|&op| (bucket(&nodes[op]), op)), 3 * stages, &mut self.ops);
+            self.buckets.sort(
+                self.sequence.iter().map(|&op| (bucket(&nodes[op]), op)),
+                3 * stages,
+                &mut self.ops,
+            );
             match pressure.peak(machine, &self.ops) {
                 peak if peak < usual => return peak,
                 _ => self.run(nodes, stages),
@@ -82,10 +88,6 @@ impl Ranking {
         }
         sequence.reverse();
     }
-
-
-
-
 }
 
 /// Each stage has a bucket for inputs and phis, one for the ALU, and one for lookups or outputs.

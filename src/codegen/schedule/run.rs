@@ -25,7 +25,7 @@ pub struct Scheduler {
     pub(super) stages: Stages,
     pub(super) ranking: Ranking,
     pub(super) ready: ReadySet,
- pub(super) candidates: Candidates,
+    pub(super) candidates: Candidates,
     pub(super) lookups: Vec<MachineOpId>,
     pub linker: Linker,
     /// By the id of the instruction.
@@ -84,7 +84,9 @@ impl Run<'_> {
         node.is_issued = true;
         ready.toggle(node);
         let mut next = self.machine.last_uses[id];
-        while let Some(Dependence { user, is_early, previous, .. }) = next.map(|it| self.machine.dependences[it]) {
+        while let Some(Dependence { user, is_early, previous, .. }) =
+            next.map(|it| self.machine.dependences[it])
+        {
             let node = &mut nodes[user.index()];
             node.unissued_dependences -= 1;
             node.lookup_block = node.lookup_block.max(lookup_block);

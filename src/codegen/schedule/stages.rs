@@ -40,6 +40,7 @@ fn level_of(dependences: &[Dependence], start: usize, nodes: &[Node]) -> u32 {
 
 impl Stages {
     /// Makes the node of each op.
+    #[inline(never)]
     pub fn build(&mut self, machine: &MachineProgram, plan: &Plan, nodes: &mut Nodes) {
         nodes.clear();
         nodes.reserve_exact(machine.ops.len());
@@ -136,7 +137,11 @@ impl Stages {
                 }
                 (Unit::Texture, _) => stage(node.level),
                 // Blocks are split to save registers, so each one's texels are used up before the next.
-                _ if splits_blocks && node.level > 0 && matches!(op.write, Write::Temp(_)) && !op.keeps_form => {
+                _ if splits_blocks
+                    && node.level > 0
+                    && matches!(op.write, Write::Temp(_))
+                    && !op.keeps_form =>
+                {
                     stage(node.level)
                 }
                 _ => needed_by,
@@ -150,7 +155,9 @@ impl Stages {
             let free_height = if unit == Unit::Texture { 0 } else { node.free_height };
             let mut frees_a_register = false;
             for dependence in machine.dependences_in(op) {
-                let Some(source) = nodes.get_mut(dependence.on.index().wrapping_sub(range.start)) else { continue };
+                let Some(source) = nodes.get_mut(dependence.on.index().wrapping_sub(range.start)) else {
+                    continue;
+                };
                 frees_a_register |= source.height == 0;
                 source.stage = source.stage.min(stage);
                 source.height = source.height.max(height);
@@ -178,6 +185,7 @@ fn new_node(op: &MachineOp, first: StageId) -> Node {
         height: 0,
         free_height: 0,
         rank: 0,
+        key: 0,
         unissued_dependences: (op.dependences.end - op.dependences.start) as u32,
         is_issued: false,
         lookup_block: 0,

@@ -1,5 +1,6 @@
 //! The scheduler's main loop.
 
+use super::candidates;
 use super::nodes::Node;
 use super::pressure::ONE_REGISTER;
 use super::run::{Run, Scheduler};
@@ -12,6 +13,7 @@ use crate::opt::strategy::Plan;
 
 impl Scheduler {
     /// Fills `code`, and uses `machine` up. Fails only if that breaks its own invariants.
+    #[inline(never)]
     pub fn run(
         &mut self,
         machine: &mut MachineProgram,
@@ -30,8 +32,9 @@ impl Scheduler {
         ready.reset(nodes.len());
         let mut work_left = 0;
         for (rank, &op) in (0..).zip(&ranking.ops) {
- let node = &mut nodes[op];
- node.rank = rank;
+            let node = &mut nodes[op];
+            node.rank = rank;
+            node.key = candidates::key(op, node, plan);
             work_left += usize::from(!node.is_output);
             if node.unissued_dependences == 0 {
                 ready.toggle(node);
@@ -66,7 +69,7 @@ impl Scheduler {
 impl Run<'_> {
     fn schedule_block(&mut self, block: BlockId) -> Result<(), Error> {
         let last_block = self.machine.flow.region_of(block).last;
- while let Some(id) = self.first_unissued().filter(|&id| self.state.nodes[id].block == block) {
+        while let Some(id) = self.first_unissued().filter(|&id| self.state.nodes[id].block == block) {
             let Node { stage, unit, .. } = self.state.nodes[id];
             match unit {
                 Unit::None => self.receive(id),

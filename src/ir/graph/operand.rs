@@ -19,9 +19,9 @@ impl OpId {
 
     #[inline]
     pub(super) fn new(index: usize, is_constant: bool, is_number: bool) -> Self {
-        let index = u32::try_from(index).ok().filter(|&index| index <= Self::INDEX);
+        debug_assert!(index <= Self::INDEX as usize, "building refuses a graph long before it is this large");
         let flags = (u32::from(is_constant) * Self::CONSTANT) | (u32::from(is_number) * Self::NUMBER);
-        Self(index.expect("building refuses a graph long before it is this large") | flags)
+        Self(index as u32 | flags)
     }
 
     pub fn index(self) -> usize {

@@ -96,8 +96,7 @@ impl Graph {
     /// The lanes of `id` that something reads.
     #[inline]
     pub fn used_lanes(&self, id: OpId) -> Mask {
-        let uses = &self.uses[id.index()];
-        Mask::from_fn(|lane| uses[lane] != 0)
+        Mask::of_counts(self.uses[id.index()])
     }
 
     /// The operand that stands for `number`. Equal magnitudes share a value.

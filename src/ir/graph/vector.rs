@@ -9,6 +9,7 @@ use crate::ir::program::{Channel, Mask};
 
 /// An operand for each lane. Which lanes matter is up to the holder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(16))]
 pub struct Vector(pub [Operand; 4]);
 
 const MODIFIERS: u32 = Operand::NEGATE | Operand::ABS;
@@ -92,6 +93,13 @@ impl Vector {
     #[inline]
     pub fn lanes_from(&self, op: OpId) -> Mask {
         Mask::of_signs(self.matches(Operand::from(op.lane(Channel::X)).bits(), !(Operand::LANE | MODIFIERS)))
+    }
+
+    /// The lanes that hold their own lane of the op behind `model`, with its modifiers.
+    #[inline]
+    pub fn lanes_like(&self, model: Operand) -> Mask {
+        let lanes = i32x4::new([0, 1, 2, 3].map(|lane| lane << Operand::LANE.trailing_zeros()));
+        Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | lanes))
     }
 
     /// The lanes in which the two are the same.

@@ -198,9 +198,12 @@ impl Liveness {
         if !wanted.is_empty() {
             self.kept += 1;
             let may_be_written = |source: &Source| {
-   matches!(source.register, Register::Temp(_) | Register::AluResult) || source.presubtract.is_some()
- };
- instruction.for_some_reads(wanted, may_be_written, |register, channels| self.live.add(register, channels));
+                matches!(source.register, Register::Temp(_) | Register::AluResult)
+                    || source.presubtract.is_some()
+            };
+            instruction.for_some_reads(wanted, may_be_written, |register, channels| {
+                self.live.add(register, channels)
+            });
         }
     }
 

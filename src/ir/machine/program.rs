@@ -1,6 +1,5 @@
 //! Machine ops, and the program that they make up.
 
-
 use core::ops::Range;
 
 use arrayvec::ArrayVec;
@@ -85,25 +84,27 @@ pub struct MachineOp {
     pub line: u32,
     /// Its stretch of [`MachineProgram::dependences`].
     pub dependences: Range<usize>,
-    
 }
 
 impl MachineOp {
     /// An op to be filled in.
-    pub const BLANK: Self = Self {
-        operation: Operation::Phi,
-        unit: Unit::None,
-        arguments: ArrayVec::new_const(),
-        omod: Omod::Mul1,
-        saturate: false,
-        write: Write::Nothing,
-        channels: Mask::NONE,
-        shares_channels: false,
-        keeps_form: false,
-        block: BlockId::FIRST,
-        line: 0,
-        dependences: 0..0,
-    };
+    #[inline(always)]
+    pub fn blank() -> Self {
+        Self {
+            operation: Operation::Phi,
+            unit: Unit::None,
+            arguments: ArrayVec::new(),
+            omod: Omod::Mul1,
+            saturate: false,
+            write: Write::Nothing,
+            channels: Mask::NONE,
+            shares_channels: false,
+            keeps_form: false,
+            block: BlockId::FIRST,
+            line: 0,
+            dependences: 0..0,
+        }
+    }
     /// What the ALU does for it.
     #[inline]
     pub fn alu_op(&self) -> AluOp {

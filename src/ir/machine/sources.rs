@@ -1,10 +1,8 @@
 //! Shares an instruction's six source addresses out among its arguments.
 
-use arrayvec::ArrayVec;
-
-use super::address::{ALPHA, Address, HALVES, RGB};
+use super::address::{ALPHA, Address, HALVES, RGB, half_of};
 use super::argument::{MachineArgument, Pending};
-use super::constants::{ConstantPool, Scalar};
+use super::constants::{Cell, ConstantPool, Scalar};
 use crate::base::target::Features;
 use crate::ir::paired::Slot;
 use crate::ir::program::{Channel, Mask, Presubtract};
@@ -17,8 +15,9 @@ pub struct Sources {
     pub presubtract: [Option<Presubtract>; 2],
     /// For each half, a bit for each slot whose address may not move.
     pinned: [u8; 2],
-    /// The addresses that are taken, or kept for pending constants.
+    /// How many addresses are taken, and how many are kept for pending constants.
     used: u8,
+    pending: u8,
 }
 
 impl Sources {
@@ -30,13 +29,20 @@ impl Sources {
     #[inline]
     #[must_use]
     pub fn with(mut self, arguments: &[MachineArgument], is_derivative: bool) -> Option<Self> {
+        self.add_all(arguments, is_derivative).map(|()| self)
+    }
+
+    /// The same in place, which leaves them spoilt if it fails.
+    #[inline(always)]
+    #[must_use]
+    pub fn add_all(&mut self, arguments: &[MachineArgument], is_derivative: bool) -> Option<()> {
         if is_derivative {
             self.pin_halves(&arguments[0], 0)?;
         }
         let mut has_mixed = false;
         for argument in arguments {
             match (argument.presubtract, argument.uses_half(RGB), argument.uses_half(ALPHA)) {
-                (None, false, false) => self.used += u8::from(argument.pending != Pending::Nothing),
+                (None, false, false) => self.pending += u8::from(argument.pending != Pending::Nothing),
                 (None, true, false) => self.add(RGB, argument.addresses[RGB][0])?,
                 (None, false, true) => self.add(ALPHA, argument.addresses[ALPHA][0])?,
                 (None, true, true) => has_mixed = true,
@@ -50,10 +56,15 @@ impl Sources {
             };
             arguments.iter().filter(is_mixed).try_for_each(|argument| self.add_to_both_halves(argument))?;
         }
-        (self.used <= Self::COUNT).then_some(self)
+        (self.used + self.pending <= Self::COUNT).then_some(())
     }
 
     #[inline]
+    pub fn has_pending(&self) -> bool {
+        self.pending > 0
+    }
+
+    #[inline(always)]
     fn add(&mut self, half: usize, address: Address) -> Option<()> {
         let slots = &mut self.addresses[half];
         if !slots.contains(&address) {
@@ -64,6 +75,7 @@ impl Sources {
     }
 
     /// Puts `address` in `slot` for good, and finds another for what was there.
+    #[inline(always)]
     fn pin(&mut self, half: usize, slot: usize, address: Address) -> Option<()> {
         let (slots, pinned) = (&mut self.addresses[half], self.pinned[half]);
         let is_pinned = |slot: usize| pinned >> slot & 1 != 0;
@@ -82,6 +94,7 @@ impl Sources {
         Some(())
     }
 
+    #[inline(never)]
     fn pin_halves(&mut self, argument: &MachineArgument, slot: usize) -> Option<()> {
         let mut halves = [RGB, ALPHA].into_iter().filter(|&half| argument.uses_half(half));
         halves.try_for_each(|half| self.pin(half, slot, argument.addresses[half][0]))
@@ -132,6 +145,7 @@ impl Sources {
     }
 
     /// Gives an address to the pending constant of an argument that has been added, storing it if need be.
+    #[inline(always)]
     pub fn settle_constant(
         &mut self,
         argument: &mut MachineArgument,
@@ -139,33 +153,39 @@ impl Sources {
         pool: &mut ConstantPool,
         features: &Features,
     ) {
-        let has_room = self.addresses.map(|slots| slots.contains(&Address::NONE));
-        let open = (0..2).filter(|&half| has_room[half]).fold(Mask::NONE, |open, half| open | HALVES[half]);
+        let holds = |half: usize, address| self.addresses[half].contains(&address);
         let (address, channel, is_negated) = match scalar.literal().filter(|_| features.inline_literals) {
             Some(literal) => {
-                let holds = |half: usize| self.addresses[half].contains(&literal.into());
-                let in_alpha = holds(ALPHA) || (has_room[ALPHA] && !holds(RGB));
+                let in_alpha = holds(ALPHA, literal.into())
+                    || (holds(ALPHA, Address::NONE) && !holds(RGB, literal.into()));
                 (literal.into(), if in_alpha { Channel::W } else { Channel::X }, false)
             }
             None => {
-                let halves = self.addresses.iter().zip(HALVES);
-                let addressed: ArrayVec<_, 6> = halves
-                    .flat_map(|(slots, half)| slots.iter().filter_map(move |held| Some((held.slot()?, half))))
-                    .collect();
-                let cell = (addressed.iter().find_map(|&(slot, half)| pool.find_in(slot, half, scalar)))
-                    .or_else(|| pool.find(open, scalar))
-                    .or_else(|| {
-                        addressed
-                            .iter()
-                            .find_map(|&(slot, half)| pool.store_in(slot, half & Mask::XYZ, scalar))
-                    })
-                    .unwrap_or_else(|| pool.store(open, scalar));
+                let cell = self.cell_for(scalar, pool);
                 (cell.slot.into(), cell.channel, cell.is_negated)
             }
         };
         argument.settle_constant(address, channel, is_negated);
-        self.used -= 1;
-        let is_added = self.add(usize::from(channel == Channel::W), address).is_some();
+        self.pending -= 1;
+        let is_added = self.add(half_of(channel), address).is_some();
         debug_assert!(is_added, "an address was kept for it");
+    }
+
+    /// Finds or stores `scalar`, if possible in a slot that has an address already.
+    #[inline]
+    fn cell_for(&self, scalar: Scalar, pool: &mut ConstantPool) -> Cell {
+        let mut open = Mask::NONE;
+        for (addresses, half) in self.addresses.iter().zip(HALVES) {
+            for address in addresses {
+                if let Some(cell) = address.slot().and_then(|slot| pool.find_in(slot, half, scalar)) {
+                    return cell;
+                }
+                open |= if *address == Address::NONE { half } else { Mask::NONE };
+            }
+        }
+        let mut addressed = self.addresses[RGB].iter().filter_map(|address| address.slot());
+        pool.find(open, scalar)
+            .or_else(|| addressed.find_map(|slot| pool.store_in(slot, Mask::XYZ, scalar)))
+            .unwrap_or_else(|| pool.store(open, scalar))
     }
 }

@@ -73,7 +73,7 @@ impl Pair {
 
     /// Visits each argument that is read: its half, its place among A, B and C, and the lanes that use it.
     #[inline(always)]
- pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&Half, usize, Mask)) {
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&Half, usize, Mask)) {
         let busy = self.busy_lanes();
         let lanes = busy & Mask::XYZ;
         if !lanes.is_empty() {
@@ -89,7 +89,7 @@ impl Pair {
 
     /// Visits each argument that is read, with the channels of its slot that it reads.
     #[inline(always)]
- pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
+    pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Slot, Mask)) {
         self.for_each_operand(|half, index, lanes| {
             let argument = &half.arguments[index];
             // A derivative's A and C are the lane's own channel of src0, whatever their fields say.

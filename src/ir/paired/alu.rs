@@ -157,7 +157,8 @@ impl Pair {
             sources: [Address::Unused; 3],
             presubtract: Presubtract::Bias,
             op: AluOp::Mad,
-            arguments: [Argument { slot: Slot::Src0, swizzle: Swizzle::UNUSED, abs: false, negate: false }; 3],
+            arguments: [Argument { slot: Slot::Src0, swizzle: Swizzle::UNUSED, abs: false, negate: false };
+                3],
             omod: Omod::Mul1,
             saturate: false,
             register: 0,
@@ -167,6 +168,14 @@ impl Pair {
             disables_omod: None,
             idle_register: 0,
         };
-        Self { rgb: idle, alpha: idle, writes_depth: false, alu_result: None, is_output: false, nop_after: false, waits: false }
+        Self {
+            rgb: idle,
+            alpha: idle,
+            writes_depth: false,
+            alu_result: None,
+            is_output: false,
+            nop_after: false,
+            waits: false,
+        }
     };
 }

@@ -131,6 +131,12 @@ impl Mask {
         Self(words.move_mask() as u8)
     }
 
+    /// The channels whose counts are not 0.
+    #[inline]
+    pub(crate) fn of_counts(counts: [u32; 4]) -> Self {
+        Self::of_signs(-i32x4::new(counts.map(u32::cast_signed)))
+    }
+
     /// A word of ones for each channel in the set, and of zeros for the others.
     #[inline]
     pub(crate) fn words(self) -> i32x4 {
@@ -156,7 +162,7 @@ impl Mask {
     /// A byte of 1 for each channel in the set.
     #[inline]
     const fn bytes(self) -> u32 {
- (self.0 as u32 * 0x0020_4081) & 0x0101_0101
+        (self.0 as u32 * 0x0020_4081) & 0x0101_0101
     }
 
     /// A byte of [`Select::Unused`] for each channel that is not in the set.

@@ -1,14 +1,12 @@
 //! One instruction of a source program, and the channels that it touches.
 
-
-
 use super::{Channel, Destination, Mask, Omod, Opcode, Presubtract, Register, Sampler, Shape, Source, Test};
 use crate::Span;
 
 /// An operation on vectors of four floats. All operands are read before the destination is written.
 ///
 /// Instructions that differ only in their spans are equal.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Instruction {
     /// The operation.
@@ -28,7 +26,7 @@ pub struct Instruction {
     /// Where the instruction stands in its text.
     pub span: Span,
     sources: [Source; 3],
- source_count: u8,
+    source_count: u8,
 }
 
 impl Instruction {
@@ -43,16 +41,22 @@ impl Instruction {
             sampler: None,
             alu_result: None,
             span: Span::default(),
-            sources: core::array::from_fn(|index| sources.get(index).copied().unwrap_or(Register::None.into())),
- source_count: sources.len().min(3) as u8,
+            sources: core::array::from_fn(|index| {
+                sources.get(index).copied().unwrap_or(Register::None.into())
+            }),
+            source_count: sources.len().min(3) as u8,
         }
     }
 
     /// The operands.
-    pub fn sources(&self) -> &[Source] { &self.sources[..self.source_count.into()] }
+    pub fn sources(&self) -> &[Source] {
+        &self.sources[..self.source_count.into()]
+    }
 
     /// The operands, for editing.
-    pub fn sources_mut(&mut self) -> &mut [Source] { &mut self.sources[..self.source_count.into()] }
+    pub fn sources_mut(&mut self) -> &mut [Source] {
+        &mut self.sources[..self.source_count.into()]
+    }
 
     /// Visits each register that is read, with its channels. A register can come more than once.
     pub fn for_each_read(&self, visit: impl FnMut(Register, Mask)) {
@@ -92,7 +96,12 @@ impl Instruction {
 
     /// The same, for the sources that matter.
     #[inline(always)]
-    pub(crate) fn for_some_reads(&self, wanted: Mask, matters: impl Fn(&Source) -> bool, mut visit: impl FnMut(Register, Mask)) {
+    pub(crate) fn for_some_reads(
+        &self,
+        wanted: Mask,
+        matters: impl Fn(&Source) -> bool,
+        mut visit: impl FnMut(Register, Mask),
+    ) {
         for (index, source) in self.sources().iter().enumerate().filter(|(_, source)| matters(source)) {
             let positions = self.positions_read(index, wanted);
             let channels = source.swizzle.channels(positions);
@@ -112,6 +121,7 @@ impl Instruction {
     }
 
     /// The same, where a channel of the result depends on other positions than its own.
+    #[inline]
     fn positions_across(&self, index: usize, wanted: Mask) -> Mask {
         match self.opcode.shape() {
             Shape::Effect => self.sources[index].swizzle.used(),

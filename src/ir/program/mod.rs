@@ -40,7 +40,7 @@ pub struct Program {
     pub(crate) variables: Vec<Variable>,
     /// One bit for each [`Property`].
     pub(crate) properties: u8,
- pub(crate) seal: Seal,
+    pub(crate) seal: Seal,
 }
 
 impl Program {
@@ -57,7 +57,8 @@ impl Program {
     /// The instructions, for editing.
     pub fn instructions_mut(&mut self) -> &mut List<Instruction> {
         self.seal = Seal::default();
- &mut self.instructions }
+        &mut self.instructions
+    }
 
     /// The declared value of `const[index]`, or `None` if it is supplied at draw time.
     pub fn constant(&self, index: u16) -> Option<Constant> {

@@ -90,11 +90,15 @@ impl Literal {
     }
 
     /// Four bits of exponent above three of fraction.
-    pub const fn code(self) -> u8 { self.0 as u8 }
+    pub const fn code(self) -> u8 {
+        self.0 as u8
+    }
 
     /// The literal whose code is `index`. It is as wide as a register's index, so that addresses convert with no branch.
     #[inline]
-    pub(crate) const fn from_index(index: u16) -> Self { Self(index) }
+    pub(crate) const fn from_index(index: u16) -> Self {
+        Self(index)
+    }
 
     /// The number. Codes below 8 are read as Mesa means them, though AMD calls them denormal.
     pub fn value(self) -> f32 {

@@ -22,7 +22,7 @@ struct Arm {
 
 impl Walk<'_> {
     #[inline(never)]
- pub(super) fn branch(&mut self, opener: Id) -> Result<Reach, Error> {
+    pub(super) fn branch(&mut self, opener: Id) -> Result<Reach, Error> {
         let list = &self.program.instructions;
         let construct = self.state.structure.construct(opener);
         let mut arms = [list.next(opener), construct.middle.and_then(|middle| list.next(middle))];

@@ -23,7 +23,8 @@ pub struct Computed {
 impl Computed {
     pub fn reset(&mut self, expected: usize) {
         self.buckets.clear();
-        self.buckets.resize((2 * expected + 8).next_power_of_two(), Bucket { hash: 0, value: Operand::ZERO.value() });
+        self.buckets
+            .resize((2 * expected + 8).next_power_of_two(), Bucket { hash: 0, value: Operand::ZERO.value() });
         self.len = 0;
     }
 
@@ -46,7 +47,12 @@ impl Computed {
 
     /// An earlier value with this `hash` that `is_same` accepts. If there is none, `new` is added.
     #[inline(always)]
-    pub fn find_or_insert(&mut self, hash: u64, new: Value, is_same: impl FnMut(Value) -> bool) -> Option<Value> {
+    pub fn find_or_insert(
+        &mut self,
+        hash: u64,
+        new: Value,
+        is_same: impl FnMut(Value) -> bool,
+    ) -> Option<Value> {
         let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.probe((mixed >> 32) as u32 | 1, new, is_same)
     }

@@ -9,15 +9,11 @@ use crate::ir::program::{Instruction, Mask, Opcode, Sampler, StateConstant, Test
 
 impl Walk<'_> {
     /// The `lanes` of an instruction's result, before its output modifiers.
-    pub(super) fn expand(
-        &mut self,
-        instruction: &Instruction,
-        lanes: Mask,
-        sources: [Vector; 3],
-    ) -> Result<Vector, Error> {
-        let [a, b, c] = sources;
+    #[inline(always)]
+    pub(super) fn expand(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
+        let [a, b, c] = *sources;
         let scalar = |index: usize| sources[index][instruction.sources()[index].scalar_position()];
-        Ok(match instruction.opcode {
+        match instruction.opcode {
             Opcode::Mov => a,
             Opcode::Abs => self.abs_all(&a, lanes),
             Opcode::Add => self.add(lanes, a, b),
@@ -50,8 +46,8 @@ impl Walk<'_> {
             Opcode::Sle => self.relate(lanes, b, a, Test::NotNegative),
             Opcode::Seq => self.relate(lanes, a, b, Test::Zero),
             Opcode::Sne => self.relate(lanes, a, b, Test::NotZero),
-            Opcode::Ddx => self.derivative(Kind::Ddx, lanes, a)?,
-            Opcode::Ddy => self.derivative(Kind::Ddy, lanes, a)?,
+            Opcode::Ddx => self.derivative(Kind::Ddx, lanes, a),
+            Opcode::Ddy => self.derivative(Kind::Ddy, lanes, a),
             Opcode::Rcp => Vector::splat(self.transcendental(Kind::Rcp, scalar(0))),
             Opcode::Rsq => Vector::splat(self.transcendental(Kind::Rsq, self.abs(scalar(0)))),
             Opcode::Ex2 => Vector::splat(self.transcendental(Kind::Ex2, scalar(0))),
@@ -72,10 +68,10 @@ impl Walk<'_> {
             Opcode::Dst => Vector([Operand::ONE, self.mul(lanes & Mask::Y, a, b)[Y], a[Z], b[W]]),
             Opcode::Lit => self.lighting(lanes, a),
             _ => match instruction.sampler {
-                Some(sampler) => self.lookup(instruction.opcode, sampler, sources)?,
+                Some(sampler) => self.lookup(instruction.opcode, sampler, *sources),
                 None => Vector::UNDEFINED,
             },
-        })
+        }
     }
 
     /// 1 where `value` passes the test, and 0 elsewhere.
@@ -190,29 +186,30 @@ impl Walk<'_> {
         self.mad(Mask::X, error, refinement, parabola)[X]
     }
 
-    fn derivative(&mut self, kind: Kind, lanes: Mask, a: Vector) -> Result<Vector, Error> {
-        if self.features.derivatives {
-            Ok(self.lanewise(kind, false, lanes, [a, -Vector::ONE, Vector::UNDEFINED]))
-        } else if self.plan.zero_derivatives {
-            Ok(Vector::ZERO)
-        } else {
-            Err(self.unsupported("derivatives (DDX and DDY)"))
+    fn derivative(&mut self, kind: Kind, lanes: Mask, a: Vector) -> Vector {
+        match self.features.derivatives {
+            true => self.lanewise(kind, false, lanes, [a, -Vector::ONE, Vector::UNDEFINED]),
+            false => Vector::ZERO,
         }
     }
 
-    fn lookup(
-        &mut self,
-        opcode: Opcode,
-        mut sampler: Sampler,
-        mut sources: [Vector; 3],
-    ) -> Result<Vector, Error> {
+    /// Refuses an opcode that needs derivatives, unless the chip has them.
+    pub(super) fn check_derivatives(&self, opcode: Opcode) -> Result<(), Error> {
+        Err(self.unsupported(match opcode {
+            _ if self.features.derivatives => return Ok(()),
+            Opcode::Txl => "lookups at an explicit level (TXL)",
+            Opcode::Txd => "lookups with gradients (TXD)",
+            _ if self.plan.zero_derivatives => return Ok(()),
+            _ => "derivatives (DDX and DDY)",
+        }))
+    }
+
+    fn lookup(&mut self, opcode: Opcode, mut sampler: Sampler, mut sources: [Vector; 3]) -> Vector {
         let op = match opcode {
             Opcode::Txp if sources[0][W] != Operand::ONE => FetchOp::Txp,
             Opcode::Txb if sources[0][W] != Operand::ZERO => FetchOp::Txb,
-            Opcode::Txl if self.features.derivatives => FetchOp::Txl,
-            Opcode::Txd if self.features.derivatives => FetchOp::Txd,
-            Opcode::Txl => return Err(self.unsupported("lookups at an explicit level (TXL)")),
-            Opcode::Txd => return Err(self.unsupported("lookups with gradients (TXD)")),
+            Opcode::Txl => FetchOp::Txl,
+            Opcode::Txd => FetchOp::Txd,
             _ => FetchOp::Tex,
         };
         if sampler.target == TextureTarget::Rect && !self.features.unscaled_coordinates {
@@ -224,10 +221,10 @@ impl Walk<'_> {
         sampler.shadow = false;
         let reads_w = matches!(op, FetchOp::Txp | FetchOp::Txb | FetchOp::Txl);
         let positions = sampler.target.coordinates() | if reads_w { Mask::W } else { Mask::NONE };
-        Ok(self.wide(Op {
+        self.wide(Op {
             positions,
             precision: Precision::Free,
             ..self.op(Kind::Lookup(op, sampler), Mask::XYZW, &sources)
-        }))
+        })
     }
 }

@@ -179,7 +179,7 @@ impl Walk<'_> {
 
     /// The result of one lane of a lanewise op, if it needs no instruction. A `Mov` here is a clamp.
     #[inline(never)]
- pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+    pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let graph = &*self.graph;
         match kind {
             Kind::Mad if a == Operand::ZERO || b == Operand::ZERO => Some(c),
@@ -222,12 +222,13 @@ impl Walk<'_> {
         is_exact(kind, numbers, self.features).then(|| self.graph.intern(evaluate(kind, numbers) as f32))
     }
 
-    /// Works out the lanes of a new op whose operands are all known, so that branches on them can be decided.
-    #[inline]
-    pub(super) fn note_estimates(&mut self, id: OpId) {
-        let op = &self.graph[id];
-        let has_numbers = op.args[0].numbers().intersects(op.positions_for(op.lanes));
-        if (self.graph.has_estimates || has_numbers) && op.kind.is_alu() {
+    /// Adds `op`, and works out its lanes if their operands are all known, so that branches on them can be decided.
+    #[inline(always)]
+    pub(super) fn append(&mut self, op: Op) {
+        let may_be_known =
+            self.graph.has_estimates || op.args[0].numbers().intersects(op.positions_for(op.lanes));
+        let id = self.graph.append(op);
+        if may_be_known && op.kind.is_alu() {
             self.estimate_lanes(id);
         }
     }
@@ -263,5 +264,7 @@ pub(super) fn may_fold(kind: Kind, [a, b, c]: &[Vector; 3]) -> Mask {
         return Mask::XYZW;
     }
     let is_sum = b.reads_of(Operand::ONE.value());
-    a.numbers() | b.lanes_of(Operand::ZERO) | (is_sum & (c.lanes_of(Operand::ZERO) | a.plain().agreement(&c.plain())))
+    a.numbers()
+        | b.lanes_of(Operand::ZERO)
+        | (is_sum & (c.lanes_of(Operand::ZERO) | a.plain().agreement(&c.plain())))
 }

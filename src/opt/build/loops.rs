@@ -16,7 +16,7 @@ const MAX_IDLE_ROUNDS: usize = 2;
 
 impl Walk<'_> {
     #[inline(never)]
- pub(super) fn run_loop(&mut self, opener: Id) -> Result<Reach, Error> {
+    pub(super) fn run_loop(&mut self, opener: Id) -> Result<Reach, Error> {
         let written = self.list_writes(opener);
         let is_native = self.features.flow_control && !self.plan.strategy.unroll;
         let phis = is_native.then_some(self.state.loop_phis.len());
@@ -78,7 +78,7 @@ impl Walk<'_> {
     }
 
     #[inline(never)]
- pub(super) fn escape(&mut self, opcode: Opcode) -> Result<(), Error> {
+    pub(super) fn escape(&mut self, opcode: Opcode) -> Result<(), Error> {
         let Loop { phis, outer_guards, .. } = *self.innermost();
         match (phis, opcode) {
             (None, Opcode::Brk) => self.unrolled_escape(BREAK),

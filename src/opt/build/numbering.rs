@@ -5,7 +5,6 @@ use super::walk::Walk;
 use crate::ir::graph::{Graph, Key, Kind, Op, Operand, Value, Vector, digest};
 use crate::ir::program::{Channel, Mask, StateConstant};
 
-
 const STATE_KEY: u32 = u32::MAX - 2;
 const SPARE_KEY: u32 = u32::MAX - 3;
 
@@ -58,17 +57,14 @@ impl Walk<'_> {
             let original = core::mem::replace(&mut results[lane], id.lane(lane).into());
             *self.graph.memo.entry([SPARE_KEY, results[lane].bits(), 0, 0]) = original;
         }
-        self.graph.append(op);
-        self.note_estimates(id);
+        self.append(op);
         results
     }
 
     /// Replaces `channels` of `values` by what they repeat, if all of them are spare lanes.
     #[inline]
     pub(super) fn skip_spares(&mut self, values: &mut Vector, channels: Mask) {
-        if self.has_spares
-            && values.all(channels, |operand| self.graph[operand.op()].spare.contains(operand.value().lane()))
-        {
+        if values.all(channels, |operand| self.graph[operand.op()].spare.contains(operand.value().lane())) {
             self.recall_originals(values, channels);
         }
     }
@@ -102,8 +98,7 @@ impl Walk<'_> {
             *held = op.precision.max(*held);
             return earlier.op().results(op.lanes);
         }
-        self.graph.append(op);
-        self.note_estimates(id);
+        self.append(op);
         id.results(op.lanes)
     }
 
@@ -120,8 +115,6 @@ impl Walk<'_> {
         }
         self.graph.memo.entry(key).op().results(Mask::XYZW)
     }
-
-
 }
 
 /// Whether every pixel that gets to the current block has run `op`.

@@ -53,7 +53,7 @@ impl Registers {
     }
 
     #[inline(always)]
- pub fn write(&mut self, register: Register, lanes: Mask, values: Vector) {
+    pub fn write(&mut self, register: Register, lanes: Mask, values: Vector) {
         if let Some(index) = index_of(register) {
             self.set(index, lanes, values);
         }
@@ -122,6 +122,11 @@ impl Registers {
 
 /// The change at `place`, if that is from `start` on and is one of `index`.
 #[inline]
-fn find(changes: &[(RegisterIndex, Vector)], start: usize, place: usize, index: RegisterIndex) -> Option<Vector> {
+fn find(
+    changes: &[(RegisterIndex, Vector)],
+    start: usize,
+    place: usize,
+    index: RegisterIndex,
+) -> Option<Vector> {
     changes.get(place).filter(|change| place >= start && change.0 == index).map(|change| change.1)
 }

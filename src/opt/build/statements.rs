@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
 use crate::ir::program::{
     Channel, Constant, Id, Instruction, Mask, Omod, Opcode, OutputBinding, Presubtract, Program, Register,
-    Source,
+    Shape, Source,
 };
 use crate::opt::strategy::Plan;
 
@@ -19,7 +19,7 @@ impl GraphBuilder {
         graph.reset(program.instructions.len());
         self.registers.reset();
         self.structure.reset();
- self.computed.reset(2 * program.instructions.len());
+        self.computed.reset(2 * program.instructions.len());
         self.loaded.clear();
         self.guards.clear();
         self.loops.clear();
@@ -39,6 +39,7 @@ impl GraphBuilder {
 
 impl Walk<'_> {
     /// Runs from `cursor` to the end of its arm, its loop body or the program.
+    #[inline(never)]
     pub fn sequence(&mut self, mut cursor: Option<Id>) -> Result<Reach, Error> {
         let list = &self.program.instructions;
         while let Some(mut at) = cursor {
@@ -66,7 +67,12 @@ impl Walk<'_> {
                 Opcode::Nop => {}
                 Opcode::Kil | Opcode::Kilp => self.kill(instruction),
                 _ if instruction.computed().is_empty() => {}
-                _ => self.assign(instruction, instruction.computed())?,
+                opcode => {
+                    if matches!(opcode, Opcode::Ddx | Opcode::Ddy | Opcode::Txl | Opcode::Txd) {
+                        self.check_derivatives(opcode)?;
+                    }
+                    self.assign(instruction, instruction.computed());
+                }
             }
             cursor = list.next(at);
         }
@@ -74,7 +80,7 @@ impl Walk<'_> {
     }
 
     #[inline]
- fn count_step(&mut self) -> Result<(), Error> {
+    fn count_step(&mut self) -> Result<(), Error> {
         self.state.steps += 1;
         let (what, limit) = if self.state.steps > limits::UNROLLED_INSTRUCTIONS {
             ("instructions after unrolling", limits::UNROLLED_INSTRUCTIONS)
@@ -87,23 +93,35 @@ impl Walk<'_> {
     }
 
     #[inline(always)]
- fn assign(&mut self, instruction: &Instruction, lanes: Mask) -> Result<(), Error> {
-        let destination = instruction.destination;
+    fn assign(&mut self, instruction: &Instruction, lanes: Mask) {
+        let mut sources = [Vector::UNDEFINED; 3];
         let is_modified =
             instruction.saturate || instruction.omod != Omod::Mul1 || instruction.alu_result.is_some();
         let is_copy = instruction.opcode == Opcode::Mov && !is_modified;
-        let mut sources = [Vector::UNDEFINED; 3];
+        let mut positions = instruction.positions_read(0, lanes);
         for (index, (source, values)) in instruction.sources().iter().zip(&mut sources).enumerate() {
-            let positions = instruction.positions_read(index, lanes);
-            *values = self.read(source, positions);
-            if is_copy {
-                self.graph.has_exact_moves |= self.precise;
-                self.state.registers.write(destination.register, lanes, *values);
-                return Ok(());
+            if index > 0 && instruction.opcode.shape() != Shape::PerChannel {
+                positions = instruction.positions_read(index, lanes);
             }
-            self.skip_spares(values, positions);
+            *values = self.read(source, positions);
+            if self.has_spares && !is_copy {
+                self.skip_spares(values, positions);
+            }
         }
-        let mut result = self.expand(instruction, lanes, sources)?;
+        if is_copy {
+            self.graph.has_exact_moves |= self.precise;
+        }
+        let mut result = self.expand(instruction, lanes, &sources);
+        if is_modified {
+            result = self.modify(instruction, lanes, result);
+        }
+        let destination = instruction.destination;
+        self.state.registers.write(destination.register, destination.mask, result);
+    }
+
+    /// Scales, clamps and tests `lanes` of a result.
+    #[inline(never)]
+    fn modify(&mut self, instruction: &Instruction, lanes: Mask, mut result: Vector) -> Vector {
         if instruction.omod != Omod::Mul1 {
             let factor = self.splat(instruction.omod.factor());
             result = self.mul(lanes, result, factor);
@@ -111,13 +129,11 @@ impl Walk<'_> {
         if instruction.saturate {
             result = self.saturate(lanes, result);
         }
-        if let Some((channel, test)) = instruction.alu_result.filter(|(channel, _)| lanes.contains(*channel))
-        {
+        if let Some((channel, test)) = instruction.alu_result {
             let holds = self.compare(Mask::X, Vector::splat(result[channel]), test);
             self.state.registers.write(Register::AluResult, Mask::X, holds);
         }
-        self.state.registers.write(destination.register, destination.mask & lanes, result);
-        Ok(())
+        result
     }
 
     #[inline(always)]
@@ -165,18 +181,21 @@ impl Walk<'_> {
 
     /// What `register` holds now, in `channels` at least. What was never written reads as 0.
     #[inline(always)]
- fn load(&mut self, register: Register, channels: impl Fn() -> Mask) -> Vector {
+    fn load(&mut self, register: Register, channels: impl Fn() -> Mask) -> Vector {
         let place = match register {
             Register::Input(index) => usize::from(index),
             Register::Const(index) => limits::INTERFACE_REGISTERS + usize::from(index),
             Register::Literal(literal) => return self.splat(literal.value()),
-            Register::Temp(_) | Register::AluResult => return self.state.registers.read(register).zero_if_undefined(),
- _ => return Vector::ZERO,
+            Register::Temp(index) => {
+                return self.state.registers.read(Register::Temp(index)).zero_if_undefined();
+            }
+            Register::AluResult => return self.state.registers.read(register).zero_if_undefined(),
+            _ => return Vector::ZERO,
         };
         match self.state.loaded.get(place) {
             Some(vector) if vector.lanes_of(Operand::UNDEFINED).is_empty() => *vector,
             Some(vector) if !vector.lanes_of(Operand::UNDEFINED).intersects(channels()) => *vector,
- _ => self.load_missing(register, place, channels()),
+            _ => self.load_missing(register, place, channels()),
         }
     }
 
@@ -209,7 +228,7 @@ impl Walk<'_> {
     }
 
     #[inline(never)]
- fn kill(&mut self, instruction: &Instruction) {
+    fn kill(&mut self, instruction: &Instruction) {
         let (mut lanes, mut tested) = match instruction.sources().first() {
             Some(source) => (source.swizzle.used(), self.read(source, source.swizzle.used())),
             None => (Mask::X, -Vector::ONE),

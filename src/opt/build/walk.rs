@@ -34,7 +34,7 @@ pub struct Loop {
 pub struct GraphBuilder {
     pub(super) registers: Registers,
     pub(super) structure: Structure,
- pub(super) computed: Computed,
+    pub(super) computed: Computed,
     /// The inputs, then the constants, as far as they have been read.
     pub(super) loaded: Vec<Vector>,
     /// The flattened branches round the current instruction.
