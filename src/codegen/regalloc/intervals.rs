@@ -1,7 +1,6 @@
 //! Live intervals: for each channel of each temporary, the stretch of the program in which it holds a value.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use wide::{CmpGt, i32x4};
 
@@ -19,6 +18,7 @@ pub(super) struct Ranges {
 }
 
 impl Ranges {
+    const NO_HOLES: Self = Self { starts: i32x4::ZERO, ends: i32x4::ZERO };
     const UNUSED: Self = Self { starts: i32x4::new([Time::MAX; 4]), ends: i32x4::new([0; 4]) };
 
     #[inline]
@@ -41,6 +41,13 @@ impl Ranges {
         self.ends.to_array().into_iter().fold(0, Time::max)
     }
 
+    /// The range of `channel`, in every channel.
+    #[inline]
+    pub fn spread(&self, channel: Channel) -> Self {
+        let (start, end) = self.of(channel);
+        Self { starts: i32x4::splat(start), ends: i32x4::splat(end) }
+    }
+
     /// Makes `channels` last until `now`, which is the latest time so far.
     #[inline]
     fn extend(&mut self, channels: Mask, now: Time) {
@@ -50,11 +57,9 @@ impl Ranges {
     }
 }
 
-/// What branches and loops do to one channel.
+/// What loops do to one channel.
 #[derive(Clone, Debug)]
-struct FlowFacts {
-    /// The longest stretch in which no active pixel needs it: from an arm's start until the arm writes it.
-    hole: Range<Time>,
+struct LoopFacts {
     /// The scopes of the latest write, and of the outermost write that every later read may have seen.
     writers: [ScopeNumber; 2],
     /// A loop to whose end it must last, or 0.
@@ -63,15 +68,10 @@ struct FlowFacts {
     first_written_in: ScopeNumber,
 }
 
-impl FlowFacts {
-    /// For a channel that has been in no branch or loop.
+impl LoopFacts {
+    /// For a channel that has been in no loop.
     fn new(is_used: bool) -> Self {
-        Self {
-            hole: 0..0,
-            writers: [if is_used { 0 } else { NOWHERE }; 2],
-            live_through: 0,
-            first_written_in: 0,
-        }
+        Self { writers: [if is_used { 0 } else { NOWHERE }; 2], live_through: 0, first_written_in: 0 }
     }
 }
 
@@ -119,9 +119,11 @@ pub struct Interval {
 pub struct LiveIntervals {
     pub(super) ranges: Vec<Ranges>,
 
-    /// Empty until the first branch or loop.
-    flow_facts: Vec<[FlowFacts; 4]>,
-    has_loops: bool,
+    /// Empty until the first loop.
+    loop_facts: Vec<[LoopFacts; 4]>,
+    /// For each channel, the longest stretch outside loops in which no active pixel needs it: from an arm's start
+    /// until the arm writes it. Empty until there is one.
+    holes: Vec<Ranges>,
     scopes: Vec<Scope>,
     open: Vec<ScopeNumber>,
     open_loops: Vec<ScopeNumber>,
@@ -180,11 +182,10 @@ impl LiveIntervals {
         })
     }
 
-    /// For each channel, the start and the end of a stretch in which it is free after all.
+    /// For each channel, a stretch in which it is free after all. Its end is not part of it.
     #[inline]
-    pub(super) fn holes(&self, register: usize) -> Option<[i32x4; 2]> {
-        let facts = self.flow_facts.get(register)?.each_ref();
-        Some([facts.map(|facts| facts.hole.start), facts.map(|facts| facts.hole.end)].map(i32x4::new))
+    pub(super) fn holes(&self, register: usize) -> Ranges {
+        self.holes.get(register).copied().unwrap_or(Ranges::NO_HOLES)
     }
 
     /// The program uses no temporary from `registers` on.
@@ -222,8 +223,8 @@ impl LiveIntervals {
     fn reset(&mut self, registers: usize) {
         self.ranges.clear();
         self.ranges.resize(registers, Ranges::UNUSED);
-        self.flow_facts.clear();
-        self.has_loops = false;
+        self.loop_facts.clear();
+        self.holes.clear();
         self.scopes.clear();
         self.scopes.push(Scope { start: 0, end: Time::MAX });
         self.open.clear();
@@ -231,15 +232,15 @@ impl LiveIntervals {
     }
 
     fn open(&mut self, now: Time, is_loop: bool) {
-        if self.flow_facts.is_empty() {
-            let flow_facts =
-                |ranges: &Ranges| Channel::ALL.map(|channel| FlowFacts::new(ranges.used().contains(channel)));
-            self.flow_facts.extend(self.ranges.iter().map(flow_facts));
+        if is_loop && self.loop_facts.is_empty() {
+            let loop_facts =
+                |ranges: &Ranges| Channel::ALL.map(|channel| LoopFacts::new(ranges.used().contains(channel)));
+            self.loop_facts.extend(self.ranges.iter().map(loop_facts));
         }
         let scope = self.scopes.len();
         self.scopes.push(Scope { start: now, end: Time::MAX });
         self.open.push(scope);
-        self.has_loops |= is_loop;
+
         self.open_loops.extend(is_loop.then_some(scope));
     }
 
@@ -252,32 +253,45 @@ impl LiveIntervals {
 
     #[inline(always)]
     fn write(&mut self, register: u16, channels: Mask, now: Time) {
-        if !self.flow_facts.is_empty() {
-            self.follow_write(register.into(), channels, now);
+        let register = usize::from(register);
+        if !self.loop_facts.is_empty() {
+            self.follow_write(register, channels);
         }
-        self.ranges[usize::from(register)].extend(channels, now);
+        if !self.open.is_empty() && self.ranges[register].used().intersects(channels) {
+            self.note_holes(register, channels, now);
+        }
+        self.ranges[register].extend(channels, now);
+    }
+
+    #[inline(never)]
+    fn note_holes(&mut self, register: usize, channels: Mask, now: Time) {
+        let Some(&arm) = self.open.last().filter(|_| self.open_loops.is_empty()) else { return };
+        self.holes.resize(self.ranges.len(), Ranges::NO_HOLES);
+        let (ranges, holes, start) =
+            (&self.ranges[register], &mut self.holes[register], self.scopes[arm].start + 1);
+        for channel in channels & ranges.used() {
+            let held = holes.of(channel);
+            if ranges.of(channel).1 < start && now - start > held.1 - held.0 {
+                (holes.starts.as_array_mut()[channel], holes.ends.as_array_mut()[channel]) = (start, now);
+            }
+        }
     }
 
     #[inline(always)]
     fn read(&mut self, register: u16, channels: Mask, now: Time) {
         self.ranges[usize::from(register)].extend(channels, now);
-        if self.has_loops {
+        if !self.loop_facts.is_empty() {
             self.follow_read(register.into(), channels);
         }
     }
 
     #[inline(never)]
-    fn follow_write(&mut self, register: usize, channels: Mask, now: Time) {
+    fn follow_write(&mut self, register: usize, channels: Mask) {
         let (ranges, scope) = (&self.ranges[register], self.open.last().copied().unwrap_or(WHOLE_PROGRAM));
         for channel in channels {
-            let facts = &mut self.flow_facts[register][channel];
+            let facts = &mut self.loop_facts[register][channel];
             if !ranges.used().contains(channel) {
                 facts.first_written_in = self.open_loops.first().copied().unwrap_or(WHOLE_PROGRAM);
-            } else if self.open_loops.is_empty() {
-                let hole = self.scopes[scope].start + 1..now;
-                if ranges.of(channel).1 < hole.start && hole.len() > facts.hole.len() {
-                    facts.hole = hole;
-                }
             }
             facts.writers =
                 [scope, if is_open(&self.scopes, facts.writers[1]) { facts.writers[1] } else { scope }];
@@ -287,7 +301,7 @@ impl LiveIntervals {
     #[inline(never)]
     fn follow_read(&mut self, register: usize, channels: Mask) {
         for channel in channels {
-            let facts = &mut self.flow_facts[register][channel];
+            let facts = &mut self.loop_facts[register][channel];
             if self.open_loops.is_empty() && facts.first_written_in == 0 {
                 continue;
             }
@@ -310,8 +324,8 @@ impl LiveIntervals {
     }
 
     fn finish(&mut self) {
-        for (ranges, flow_facts) in self.ranges.iter_mut().zip(&self.flow_facts) {
-            for (end, facts) in ranges.ends.as_array_mut().iter_mut().zip(flow_facts) {
+        for (ranges, loop_facts) in self.ranges.iter_mut().zip(&self.loop_facts) {
+            for (end, facts) in ranges.ends.as_array_mut().iter_mut().zip(loop_facts) {
                 if !is_open(&self.scopes, facts.live_through) {
                     *end = self.scopes[facts.live_through].end.max(*end);
                 }

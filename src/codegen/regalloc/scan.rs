@@ -12,6 +12,9 @@ use crate::ir::program::{Channel, Mask};
 /// How many of the highest registers are searched. No chip has more, and it keeps a refusal quick.
 const REACH: usize = 128;
 
+/// More than any time.
+const OUTLIVES: Time = 1 << 30;
+
 /// When each channel of a real register is taken.
 #[derive(Clone, Default)]
 struct Occupancy {
@@ -19,8 +22,7 @@ struct Occupancy {
     /// A later stretch in which it is taken after all.
     reserved_from: i32x4,
     reserved_until: i32x4,
-    /// The latest of `free_from` in the RGB half, and in the whole register.
-    rgb_free_from: Time,
+    /// The latest of `free_from`.
     all_free_from: Time,
 }
 
@@ -87,14 +89,13 @@ impl Allocator {
         let ranges = self.intervals.ranges[temp];
         let (used, end) = (ranges.used(), ranges.end());
         if used.len() > 1 || used == Mask::W || self.assignments[temp].has_fixed_channels {
-            let rgb_weight = if used.intersects(Mask::XYZ) { 2 } else { 0 };
-            let (register, _) = self.best_register(&ranges, start, end + 1, rgb_weight, Mask::is_empty);
+            let (register, _) = self.best_register(&ranges, start, end + 1, Mask::is_empty);
             return self.assign(temp, &ranges, used, register, start);
         }
         // A lone channel can move to any that is free in the RGB half.
         let anywhere = Ranges { starts: i32x4::splat(start), ends: i32x4::splat(end) };
         let (register, taken) =
-            self.best_register(&anywhere, start, end + 1, 2, |taken| !taken.covers(Mask::XYZ));
+            self.best_register(&anywhere, start, end + 1, |taken| !taken.covers(Mask::XYZ));
         let last_free = [Channel::Z, Channel::Y].into_iter().find(|&channel| !taken.contains(channel));
         let to = last_free.unwrap_or(Channel::X);
         self.assignments[temp].shift = used.first().map(|from| (from, to));
@@ -108,10 +109,9 @@ impl Allocator {
         ranges: &Ranges,
         start: Time,
         end: Time,
-        rgb_weight: Time,
         has_room: impl Fn(Mask) -> bool,
     ) -> (usize, Mask) {
-        let (mut best_cost, mut best) = (u64::MAX, (self.registers.len(), Mask::NONE));
+        let (mut best_cost, mut best) = (Time::MAX, (self.registers.len(), Mask::NONE));
         // Empty registers are all alike, so only the first is looked at.
         let mut empty_by = Time::MIN;
         let first = self.registers.len().saturating_sub(REACH);
@@ -127,11 +127,9 @@ impl Allocator {
             if occupancy.all_free_from <= start {
                 empty_by = start;
             }
-            // The cost is the time for which it keeps a whole RGB half, or a whole register, from others.
-            let [rgb_free, all_free] =
-                [occupancy.rgb_free_from, occupancy.all_free_from].map(|time| time.max(start));
-            let kept = rgb_weight * (end - rgb_free).max(0) + (end - all_free).max(0);
-            let cost = u64::from(kept.cast_unsigned()) << 32 | u64::from(all_free.abs_diff(end));
+            // It had best end just before its neighbours do, so that it keeps no whole register from others.
+            let slack = occupancy.all_free_from.max(start) - end;
+            let cost = if slack < 0 { OUTLIVES - slack } else { slack };
             if cost < best_cost {
                 (best_cost, best) = (cost, (register, taken));
             }
@@ -147,12 +145,9 @@ impl Allocator {
         }
         let assignment = &mut self.assignments[temp];
         assignment.register = real_number(register);
-        let holes = match (self.intervals.holes(temp), assignment.shift) {
-            (None, _) => [i32x4::ZERO; 2],
-            (Some(holes), None) => holes,
-            (Some(holes), Some((from, _))) => holes.map(|times| i32x4::splat(times.to_array()[from])),
-        };
-        self.registers[register].take(channels, ranges, holes, now);
+        let holes = self.intervals.holes(temp);
+        let holes = assignment.shift.map_or(holes, |(from, _)| holes.spread(from));
+        self.registers[register].take(channels, ranges, &holes, now);
     }
 }
 
@@ -169,18 +164,17 @@ impl Occupancy {
 
     /// Leaves the hole in a range, or the wait for its start, to others if the channel's one reservation is to be had.
     #[inline(always)]
-    fn take(&mut self, channels: Mask, ranges: &Ranges, [hole_starts, hole_ends]: [i32x4; 2], now: Time) {
-        let (has_hole, after) = (hole_ends.cmp_gt(hole_starts), ranges.ends + 1);
+    fn take(&mut self, channels: Mask, ranges: &Ranges, holes: &Ranges, now: Time) {
+        let (has_hole, after) = (holes.ends.cmp_gt(holes.starts), ranges.ends + 1);
         let waits = ranges.starts.cmp_gt(i32x4::splat(now + 2));
         let reserves = channels.words() & (has_hole | waits) & !self.reserved_until.cmp_gt(i32x4::splat(now));
         self.free_from = (channels.words() & !reserves).blend(after, self.free_from);
         if reserves.any() {
-            self.free_from = (reserves & has_hole).blend(hole_starts, self.free_from);
-            self.reserved_from = reserves.blend(has_hole.blend(hole_ends, ranges.starts), self.reserved_from);
+            self.free_from = (reserves & has_hole).blend(holes.starts, self.free_from);
+            self.reserved_from =
+                reserves.blend(has_hole.blend(holes.ends, ranges.starts), self.reserved_from);
             self.reserved_until = reserves.blend(after, self.reserved_until);
         }
-        let [x, y, z, w] = self.free_from.to_array();
-        self.rgb_free_from = x.max(y).max(z);
-        self.all_free_from = self.rgb_free_from.max(w);
+        self.all_free_from = self.free_from.to_array().into_iter().fold(0, Time::max);
     }
 }

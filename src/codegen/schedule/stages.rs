@@ -109,7 +109,7 @@ impl Stages {
     }
 
     /// Walks a basic block backwards: moves each op to the last stage that its users allow, and measures its height.
-    #[inline]
+    #[inline(never)]
     fn assign(
         &mut self,
         machine: &MachineProgram,
@@ -127,7 +127,8 @@ impl Stages {
         let is_late = last_level > 1 && plan.strategy.late_lookups && !splits_blocks;
         let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
         let mut register_bound = self.register_bound;
-        for (at, op) in ops.iter().enumerate().rev() {
+        for at in (0..ops.len()).rev() {
+            let op = &ops[at];
             let node = &mut nodes[at];
             let needed_by = node.stage.min(last);
             node.stage = match (op.unit, last_lookups) {

@@ -93,12 +93,6 @@ impl Graph {
         self.uses.as_flattened()[value.index()]
     }
 
-    /// The lanes of `id` that something reads.
-    #[inline]
-    pub fn used_lanes(&self, id: OpId) -> Mask {
-        Mask::of_counts(self.uses[id.index()])
-    }
-
     /// The operand that stands for `number`. Equal magnitudes share a value.
     pub fn intern(&mut self, number: f32) -> Operand {
         // Hosts disagree on the sign and payload of a computed NaN.

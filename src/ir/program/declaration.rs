@@ -113,6 +113,12 @@ impl<K, V> Default for Table<K, V> {
 }
 
 impl<V: PartialEq> Table<u16, V> {
+    /// [`get`](Self::get), but quicker where the keys have no gaps.
+    #[inline]
+    pub fn get_by_index(&self, key: u16) -> Option<&V> {
+        let guess = self.0.get(usize::from(key.checked_sub(self.0.first()?.0)?));
+        guess.filter(|entry| entry.0 == key).map(|entry| &entry.1).or_else(|| self.get(key))
+    }
     /// The key that has `value`, or else the one after the last.
     pub fn place_of(&self, value: &V) -> usize {
         let known = self.0.iter().find(|entry| entry.1 == *value).map(|entry| entry.0.into());

@@ -62,7 +62,7 @@ impl Program {
 
     /// The declared value of `const[index]`, or `None` if it is supplied at draw time.
     pub fn constant(&self, index: u16) -> Option<Constant> {
-        self.constants.get(index).copied()
+        self.constants.get_by_index(index).copied()
     }
 
     /// Declares the value of `const[index]`.
