@@ -78,4 +78,4 @@ pub const STALL_SLACK: i32 = 16;
 /// further instruction leaves a quarter.
 pub const NUDGE_WORK: usize = 4000;
 /// How many decisions each of those attempts changes.
-pub const NUDGED_DECISIONS: u32 = 8;
+pub const NUDGED_DECISIONS: usize = 8;

@@ -1,7 +1,9 @@
 //! The compiler: options in, the passes in order, a shader out.
 
+mod attempts;
 mod entry;
 mod explain;
+mod explore;
 mod needs;
 mod options;
 mod pass;

@@ -2,12 +2,14 @@
 //!
 //! Each retry costs a whole compilation, so none is made that cannot help.
 
-use super::needs::Needs;
+use bitvec::array::BitArray;
+
 use super::options::{Effort, Options};
 use crate::base::target::Resource;
 use crate::codegen::schedule::MAX_WINDOW;
 use crate::ir::graph::{Graph, Kind};
 use crate::ir::machine::MachineProgram;
+use crate::ir::program::{Constant, Instruction, Program, Register};
 use crate::opt::strategy::Strategy;
 
 /// What a program has that a remedy could work on.
@@ -39,22 +41,48 @@ impl Outline {
     }
 }
 
+/// Whether the program reads so many more vectors of uniforms than the chip has slots that they must be packed.
+pub fn is_crowded(program: &Program, options: &Options) -> bool {
+    let Some(limit) = options.target.limit(Resource::Constants) else { return false };
+    // Only a long program has the constants to be worth the scan, or a compilation worth saving.
+    if program.instructions().len() <= 4 * limit {
+        return false;
+    }
+    let mut read = BitArray::<[u32; 8]>::ZERO;
+    for source in program.instructions().iter().flat_map(Instruction::sources) {
+        if let Register::Const(index) = source.register
+            && usize::from(index) < read.len()
+        {
+            read.set(index.into(), true);
+        }
+    }
+    let is_uniform = |&index: &usize| !matches!(program.constant(index as u16), Some(Constant::Immediate(_)));
+    read.iter_ones().filter(is_uniform).count() > limit + limit / 8
+}
+
 /// Whether a need is so far past its limit that no strategy could close the gap.
-pub fn is_hopeless(needs: &Needs, outline: &Outline, options: &Options) -> bool {
+pub fn is_beyond_remedy(
+    (resource, need, limit): (Resource, usize, usize),
+    outline: &Outline,
+    options: &Options,
+) -> bool {
     let is_thorough = options.effort == Effort::Max;
-    needs.misses(options.target).any(|(resource, need, limit)| match resource {
+    match resource {
         Resource::TextureInstructions | Resource::BranchDepth => true,
         Resource::AluInstructions | Resource::Instructions => {
             need - limit > if is_thorough || outline.has_flow { limit / 4 } else { limit / 16 }
         }
-        Resource::Constants => outline.hoisted_steps == 0 && outline.constants > 4 * limit + limit / 8,
+        Resource::Constants => {
+            outline.hoisted_steps == 0
+                && outline.constants > 4 * limit + if is_thorough { limit / 8 } else { 0 }
+        }
         Resource::Indirections => need > limit + 1,
         // Only smaller blocks of lookups save many.
         Resource::Temporaries => {
             need - limit > outline.lookups as usize + if is_thorough { limit } else { limit / 4 }
         }
         _ => false,
-    })
+    }
 }
 
 /// Changes that spend less of `resource`, in the order in which to try them.

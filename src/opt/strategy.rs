@@ -90,6 +90,8 @@ pub struct Strategy {
 /// A kind of decision that is made afresh for each op.
 #[derive(Clone, Copy)]
 pub enum Choice {
+    Rewrite,
+    Finish,
     Reassociate,
     Vectorise,
     Presubtract,
@@ -104,7 +106,7 @@ pub enum Choice {
 /// A set of decisions, each hashed to a bit. It lets a search change one thing at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Overrides {
-    bits: BitArray<[u32; 16]>,
+    bits: BitArray<[u32; 64]>,
     /// How many bits are in use. With none, nothing is overridden.
     size: usize,
 }
@@ -121,8 +123,8 @@ impl Overrides {
         }
     }
 
-    pub fn toggle(&mut self, random: u32) {
-        if let Some(bit) = (random as usize).checked_rem(self.size) {
+    pub fn toggle(&mut self, random: usize) {
+        if let Some(bit) = random.checked_rem(self.size) {
             let held = self.bits[bit];
             self.bits.set(bit, !held);
         }

@@ -146,9 +146,14 @@ impl ConstantPool {
         self.slots.iter().map(|slot| slot.0.map(|scalar| self.source(scalar)))
     }
 
-    /// How many different scalars it holds, up to sign, among the first 256.
+    /// How many different scalars it holds, up to sign, among the first 256. Masks and the numbers that a swizzle
+    /// can give are left out.
     pub fn distinct(&self) -> usize {
-        let scalars = self.slots.iter().flat_map(|slot| slot.0).filter(|&scalar| scalar != Scalar::FREE);
+        let is_needed = |scalar: &Scalar| match scalar.as_number() {
+            Some(number) => ![0.0, 0.5, 1.0].contains(&number.abs()),
+            None => scalar.0 < Scalar::ANY_POSITIVE.0,
+        };
+        let scalars = self.slots.iter().flat_map(|slot| slot.0).filter(is_needed);
         let mut magnitudes: ArrayVec<u32, 256> =
             scalars.map(|scalar| scalar.0.min(scalar.opposite().0)).take(256).collect();
         magnitudes.sort_unstable();

@@ -105,7 +105,9 @@ impl Rewriter<'_> {
                 }
                 break;
             }
-            if rules.is_empty() || !self.plan.strategy.fuse || !(self.may_own_operand(op) || self.may_hoist())
+            if rules.is_empty()
+                || !(self.may_own_operand(op) || self.may_hoist())
+                || !self.plan.decide(Choice::Rewrite, id, self.plan.strategy.fuse)
             {
                 break;
             }
@@ -143,7 +145,7 @@ impl Rewriter<'_> {
             return;
         }
         let rules = rules::last_for_op(op);
-        if !rules.is_empty() {
+        if !rules.is_empty() && self.plan.decide(Choice::Finish, id, true) {
             self.id = id;
             let op = *op;
             if let Some(new) = rules.iter().find_map(|rule| rule(self, &op)) {
