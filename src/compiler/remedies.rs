@@ -97,6 +97,7 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
             hoist_eighths::<2>,
             hoist_eighths::<1>,
             |strategy, _| (strategy.frugal_constants, strategy.vectorise) = (true, false),
+            |strategy, _| (strategy.frugal_constants, strategy.split_constant_pairs) = (true, true),
         ],
         Resource::Temporaries => &[
             |strategy, _| {

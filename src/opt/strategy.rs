@@ -66,6 +66,8 @@ pub struct Strategy {
     pub tie_for_presubtracts: bool,
     /// Store no constant twice if that can be avoided.
     pub frugal_constants: bool,
+    /// Compute apart two lanes that read a pair of constants, so that each can go to any free channel.
+    pub split_constant_pairs: bool,
 
     /// Put a lookup in the last block that can take it, not the first.
     pub late_lookups: bool,
@@ -162,6 +164,7 @@ impl Strategy {
             ],
             tie_for_presubtracts: false,
             frugal_constants: false,
+            split_constant_pairs: false,
             late_lookups: has_semaphore,
             block_size: None,
             window: costs::WINDOW,

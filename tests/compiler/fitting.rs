@@ -245,3 +245,15 @@ fn a_power_of_two_becomes_an_omod_to_save_the_last_slot() {
     assert_eq!(r300(&text(4)).stats.constants, 32);
     assert!(refusal(Target::R300, &text(3)).to_string().contains("constants"));
 }
+
+#[test]
+fn pairs_of_constants_are_split_only_if_they_do_not_fit_otherwise() {
+    let reading = |vectors| {
+        let wide = repeat(vectors, |n| format!("CMP temp[0].xyz, temp[0], const[{n}], -temp[0].yzxw"));
+        let pairs = repeat(8, |n| format!("MAX temp[0].xy, -temp[0], const[{}]", 40 + n));
+        compile(Target::R400, &through(&(wide + &pairs))).stats
+    };
+    let (roomy, tight) = (reading(20), reading(32));
+    assert_eq!(tight.constants, 32);
+    assert!(tight.rgb + tight.alpha > roomy.rgb + roomy.alpha + 12);
+}

@@ -47,6 +47,9 @@ impl Placer<'_> {
         let is_fixed = self.locations.of(id)[first].channel.is_some();
         let (rgb, is_plain) = (lanes & Mask::XYZ, self.is_plain(id, lanes, is_fixed));
         let together = match (is_plain, is_fixed) {
+            _ if self.plan.strategy.split_constant_pairs && self.graph[id].reads_constant_pair(lanes) => {
+                Mask::NONE
+            }
             (true, false) => {
                 self.locations.add_task_in_place(id, rgb, RegisterKind::Ordinary);
                 rgb

@@ -1,9 +1,9 @@
 //! What can be told about an operand from the ops just behind it.
 
-use super::op::Kind;
+use super::op::{Kind, Op};
 use super::operand::Operand;
 use super::store::Graph;
-use crate::ir::program::{Channel, Omod};
+use crate::ir::program::{Channel, Mask, Omod};
 
 /// How far behind an operand the range questions look.
 const DEPTH: u32 = 3;
@@ -124,5 +124,13 @@ impl Graph {
             Kind::Mad if c == Operand::ONE => holds(b) && holds(-a),
             _ => false,
         }
+    }
+}
+
+impl Op {
+    /// Whether `lanes` are two, and read two different constants through one argument.
+    pub fn reads_constant_pair(&self, lanes: Mask) -> bool {
+        lanes.len() == 2
+            && self.args.iter().any(|arg| arg.are_constants(lanes) && arg.broadcast(lanes).is_none())
     }
 }
