@@ -156,7 +156,7 @@ impl<T> List<T> {
         T: Copy,
     {
         self.links.clear();
-        self.links.extend_from_slice(&other.links);
+        self.links.extend(&other.links);
         *self = Self { links: core::mem::take(&mut self.links), ..*other };
     }
 

@@ -12,7 +12,7 @@ impl Placer<'_> {
     /// Operands equal to `lanes` of `wanted` that `reader` can read as one.
     pub fn deliver(&mut self, reader: &Op, wanted: &Vector, lanes: Mask, purpose: Purpose) -> Vector {
         let request = self.request(reader, wanted, lanes, purpose);
-        let route = self.routes(&request).best(0);
+        let route = self.routes(&request).unordered(&request);
         let routed = self.follow(reader, &request, route);
         Vector::from_fn(lanes, |lane| {
             let twin = (request.values.lanes_of(request.values[lane]) & request.lanes).first();

@@ -182,7 +182,7 @@ impl Placer<'_> {
         for (index, arg) in op.args.iter().enumerate() {
             let is_repeat =
                 || op.args[..index].iter().any(|earlier| earlier.plain().equals(&arg.plain(), lanes));
-            if lanes.len() > 1 && arg.broadcast(lanes).is_none() && !is_repeat() {
+            if lanes.len() > 1 && arg.broadcast(lanes).is_none() && !arg.are_numbers(lanes) && !is_repeat() {
                 let own = self.argument_costs(op, &start.arrange(arg, lanes), positions, orders);
                 costs = core::array::from_fn(|order| costs[order] + own[order]);
             }
@@ -212,8 +212,7 @@ impl Placer<'_> {
                 |order| if readable.unswizzled.contains(order) { 0 } else { swizzled },
             );
         }
-        let request = self.request(reader, arg, positions, Purpose::Argument);
-        let routes = self.routes(&request);
+        let routed = self.routes(&self.request(reader, arg, positions, Purpose::Argument)).costs();
         // A copy that other readers will use too is cheaper than it looks.
         let is_shared =
             arg.all(positions, |operand| !operand.is_constant() && self.graph.uses(operand.value()) > 1);
@@ -221,7 +220,7 @@ impl Placer<'_> {
         let besides = if readable.orders != OrderSet::NONE { swizzled } else { 0 };
         core::array::from_fn(|order| match () {
             () if readable.unswizzled.contains(order) => 0,
-            () if unreadable.contains(order) => routes.cost(order) * eighths / 8 + besides,
+            () if unreadable.contains(order) => routed[order] * eighths / 8 + besides,
             () => swizzled,
         })
     }

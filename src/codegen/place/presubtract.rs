@@ -11,7 +11,7 @@ use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
 use super::readable::inline_lanes;
 use crate::base::id::{EntityId, IdVec, entity_id};
-use crate::ir::graph::{Graph, Kind, Op, Operand, Precision, Sink, Vector};
+use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
 use crate::ir::machine::{ALPHA, HALVES, RGB, half_of};
 use crate::ir::program::{Channel, Literal, Mask, Presubtract};
 use crate::opt::strategy::{Choice, Plan};
@@ -70,6 +70,19 @@ pub fn may_fold(op: &Op) -> bool {
         && op.precision != Precision::Exact
 }
 
+/// Whether a sum of vectors alone reads another that is a candidate. Only one of the two can be folded, and the
+/// earlier is the less likely to need a `NOP`.
+#[inline]
+fn takes_candidate(graph: &Graph, sum: Task, has_candidate: &[bool]) -> bool {
+    let is_computed = |op: &Op| !(op.args[0].constants() | op.args[2].constants()).intersects(op.lanes);
+    let is_sum = |source: OpId| {
+        has_candidate[source.index()] && graph[source].lanes.len() > 1 && is_computed(&graph[source])
+    };
+    let is_private = |arg: &Vector| arg.all(sum.lanes, |operand| graph.uses(operand.value()) == 1);
+    sum.lanes.len() > 1
+        && graph[sum.op].args.iter().any(|arg| arg.source(sum.lanes).is_some_and(is_sum) && is_private(arg))
+}
+
 struct Context<'a> {
     graph: &'a Graph,
     locations: &'a mut Locations,
@@ -97,6 +110,7 @@ impl Folds {
         let mut first = usize::MAX;
         for (index, (&task, id)) in context.locations.tasks.iter().zip(self.by_task.iter_mut()).enumerate() {
             if may_fold(&graph[task.op])
+                && !takes_candidate(graph, task, &self.has_candidate)
                 && let Some(fold) = context.candidate(task)
             {
                 *id = Some(self.folds.push(fold));

@@ -135,8 +135,11 @@ impl Locations {
         if lanes.len() < 3 || (features.any_swizzle && !exact) {
             return OrderSet::ALL;
         }
-        let pairs = lanes.iter().map(|odd| self.readable(wanted, lanes & !Mask::from(odd), features).orders);
-        pairs.fold(OrderSet::NONE, |all, orders| all | orders)
+        let mut pairs =
+            lanes.iter().map(|odd| self.readable(wanted, lanes & !Mask::from(odd), features).orders);
+        pairs
+            .try_fold(OrderSet::NONE, |all, orders| Some(all | orders).filter(|&all| all != OrderSet::ALL))
+            .unwrap_or(OrderSet::ALL)
     }
 
     /// Cuts `lanes` of `wanted` into the fewest pieces, the widest first.

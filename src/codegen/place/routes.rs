@@ -103,36 +103,19 @@ const BY_LAYOUT: [[i16x8; 3]; 6] = {
     table
 };
 
-/// The cheapest route with each layout.
-pub struct Routes<'a> {
-    request: &'a Request,
-    prices: [Price; 24],
-    any_swizzle: bool,
-}
+/// For each order of the reader's lanes, the cheapest route.
+pub struct Routes([Price; 6]);
 
-impl Routes<'_> {
-    /// The cheapest route that serves a reader whose lanes are in this `order`.
+impl Routes {
     #[inline]
-    fn price(&self, order: usize) -> Price {
-        let cheapest = |layouts: &[Price]| layouts.iter().copied().fold(Price::MAX, Price::min);
-        match self.request.purpose {
-            _ if self.any_swizzle => cheapest(&self.prices),
-            Purpose::Coordinate => self.prices[0],
-            // A swizzle can undo a rotation, or else be `wzy`.
-            Purpose::Argument => {
-                cheapest(&self.prices[3 * usize::from(is_mirrored(order))..][..3]).min(self.prices[6 + order])
-            }
-        }
+    pub fn costs(&self) -> [u32; 6] {
+        self.0.map(|price| (price >> COST_SHIFT) as u32)
     }
 
-    #[inline]
-    pub fn cost(&self, order: usize) -> u32 {
-        (self.price(order) >> COST_SHIFT) as u32
-    }
-
-    pub fn best(&self, order: usize) -> Route {
-        let price = self.price(order) as usize;
-        let base = self.request.holders.get(price % (1 << COST_SHIFT) >> BASE_SHIFT);
+    /// The route for the lanes in their own order.
+    pub fn unordered(&self, request: &Request) -> Route {
+        let price = self.0[0] as usize;
+        let base = request.holders.get((price % (1 << COST_SHIFT)) >> BASE_SHIFT);
         Route { base: base.map(|holder| holder.register), layout: LAYOUTS[price % (1 << BASE_SHIFT)] }
     }
 }
@@ -152,8 +135,7 @@ impl Placer<'_> {
             false if modifier.is_negated() => -*wanted,
             false => *wanted,
         };
-        let is_first = |lane: Channel| (values.lanes_of(values[lane]) & lanes).first() == Some(lane);
-        let distinct = lanes.filter(is_first);
+        let distinct = values.distinct(lanes);
         if self.features.any_swizzle {
             let inline =
                 if purpose == Purpose::Argument { inline_lanes(&values, lanes, false) } else { Mask::NONE };
@@ -180,20 +162,25 @@ impl Placer<'_> {
         request
     }
 
-    pub fn routes<'a>(&self, request: &'a Request) -> Routes<'a> {
-        let (mut prices, any_swizzle) = ([i16x8::splat(Price::MAX); 3], self.features.any_swizzle);
-        if any_swizzle {
-            self.price_layouts::<3>(request, &mut prices);
-        } else {
-            self.price_layouts::<2>(request, &mut prices);
+    pub fn routes(&self, request: &Request) -> Routes {
+        let cheapest = |prices: &[Price]| prices.iter().copied().fold(Price::MAX, Price::min);
+        if self.features.any_swizzle {
+            let [a, b, c] = self.price_layouts(request);
+            return Routes([cheapest(a.min(b).min(c).as_array_ref()); 6]);
         }
-        let prices = prices.map(i16x8::to_array);
-        Routes { request, prices: core::array::from_fn(|layout| prices[layout / 8][layout % 8]), any_swizzle }
+        if request.purpose == Purpose::Coordinate {
+            return Routes([self.price_layouts::<1>(request)[0].to_array()[0]; 6]);
+        }
+        // A swizzle can undo a rotation, or else be `wzy`.
+        let prices = self.price_layouts::<2>(request).map(i16x8::to_array);
+        let (in_rgb, by_wzy) = prices.as_flattened().split_at(6);
+        let rotated = [cheapest(&in_rgb[..3]), cheapest(&in_rgb[3..])];
+        Routes(core::array::from_fn(|order| rotated[usize::from(is_mirrored(order))].min(by_wzy[order])))
     }
 
-    /// Lowers the first `VECTORS` of `best` to what each base can offer.
+    /// The cheapest route with each of the first layouts.
     #[inline(always)]
-    fn price_layouts<const VECTORS: usize>(&self, request: &Request, best: &mut [i16x8; 3]) {
+    fn price_layouts<const VECTORS: usize>(&self, request: &Request) -> [i16x8; VECTORS] {
         const ALPHA_CELLS: u32 = 0x0808_0808;
         let lacks = |masks: i16x8, set: u8| (masks & i16x8::splat(set.into())).cmp_eq(i16x8::ZERO);
         let is_argument = request.purpose == Purpose::Argument;
@@ -213,6 +200,7 @@ impl Placer<'_> {
             true => (request.holders.iter().fold(0, |all, holder| all | holder.cells) & ALPHA_CELLS, Mask::W),
             false => (0, Mask::NONE),
         };
+        let mut best = [i16x8::splat(Price::MAX); VECTORS];
         for number in 0..request.holders.len() + 1 {
             let (mut there, mut free) = (anywhere, Mask::XYZW);
             if let Some(base) = request.holders.get(number) {
@@ -243,6 +231,7 @@ impl Placer<'_> {
                 best[at] = best[at].min((total - copies).saturating_add(ops + name));
             }
         }
+        best
     }
 
     /// What it takes to bring `lane` to a free channel of the RGB half, and to a free `w`.

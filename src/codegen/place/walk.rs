@@ -91,7 +91,7 @@ impl Placer<'_> {
             Order(Channel::ALL.map(|lane| self.locations[operands[lane].value()].channel.unwrap_or(lane)));
         while !left.is_empty() {
             // Lanes with the same operand would want the same channel.
-            let distinct = left.filter(|lane| (wanted.lanes_of(wanted[lane]) & left).first() == Some(lane));
+            let distinct = wanted.distinct(left);
             self.locations.put_in_new(id, distinct, order, RegisterKind::Ordinary);
             let halves = HALVES.map(|half| distinct.filter(|lane| half.contains(order[lane])));
             halves

@@ -62,13 +62,15 @@ impl Run<'_> {
         let current = self.state.stages.blocks[stage];
         let must_run = |block| block == current || blocks[block].region == blocks[current].region;
         // A scalar that nothing waits for is sure to find an idle half later, so it leads only a long stretch.
-        let (mut length, mut first, mut first_urgent) = (0, None, None);
+        let (mut length, mut in_alpha, mut first, mut first_urgent) = (0, 0, None, None);
         for at in members(self.state.candidates.all() & work & !classes.stalls) {
             let node = node(at);
             if must_run(node.block) {
                 first = first.or(Some(at));
                 length += node.free_height;
-                if length >= costs::MIN_HIDING_WORK {
+                in_alpha += classes.alpha >> at & 1;
+                // Two ops for the alpha unit take two instructions, and the ops that wait can join the second.
+                if length >= costs::MIN_HIDING_WORK || in_alpha > 1 {
                     return Some((first?, classes.stalls));
                 }
                 let is_urgent = classes.either >> at & 1 == 0 || node.height > costs::OP_HEIGHT;
@@ -89,8 +91,8 @@ impl Run<'_> {
         let mut taken = self.fill_half(bundle, RGB, rgb);
         taken |= self.fill_half(bundle, RGB, either);
         taken |= self.fill_lanes(bundle, rgb & !taken);
-        taken |= self.fill_half(bundle, ALPHA, (alpha | either) & !taken);
-        taken | self.fill_lanes(bundle, either & !taken)
+        taken |= self.fill_lanes(bundle, either & !taken);
+        taken | self.fill_half(bundle, ALPHA, (alpha | either) & !taken)
     }
 
     #[inline(always)]

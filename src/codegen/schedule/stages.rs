@@ -19,7 +19,8 @@ use crate::opt::strategy::Plan;
 pub struct Stages {
     /// The basic block of each stage.
     pub blocks: IdVec<StageId, BlockId>,
-    /// The lookups, and the ops that are not the last user of any. Hardly any order needs more registers.
+    /// The most results that are live at once in each basic block, in the source's order, and one for each lookup.
+    /// Hardly any program needs more registers.
     pub register_bound: usize,
     /// How many lookups each level has, while blocks of lookups are limited in size.
     sizes: Vec<usize>,
@@ -126,7 +127,7 @@ impl Stages {
         let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
         let is_late = last_level > 1 && plan.strategy.late_lookups && !splits_blocks;
         let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
-        let mut register_bound = self.register_bound;
+        let (mut live, mut peak, mut fetches) = (0_usize, 0, 0);
         for at in (0..ops.len()).rev() {
             let op = &ops[at];
             let node = &mut nodes[at];
@@ -150,25 +151,27 @@ impl Stages {
             if !matches!(op.write, Write::Temp(_) | Write::Nothing) {
                 node.earliest = node.stage;
             }
+            live -= usize::from(node.height > 0);
             node.height += costs::OP_HEIGHT;
             node.free_height += 1;
             let Node { stage, height, level, unit, .. } = *node;
             let free_height = if unit == Unit::Texture { 0 } else { node.free_height };
-            let mut frees_a_register = false;
+
             for dependence in machine.dependences_in(op) {
                 let Some(source) = nodes.get_mut(dependence.on.index().wrapping_sub(range.start)) else {
                     continue;
                 };
-                frees_a_register |= source.height == 0;
+                live += usize::from(source.height == 0);
                 source.stage = source.stage.min(stage);
                 source.height = source.height.max(height);
                 if source.level == level {
                     source.free_height = source.free_height.max(free_height);
                 }
             }
-            register_bound += usize::from(!frees_a_register || unit == Unit::Texture);
+            peak = peak.max(live);
+            fetches += usize::from(unit == Unit::Texture);
         }
-        self.register_bound = register_bound;
+        self.register_bound += peak + fetches;
     }
 }
 

@@ -102,6 +102,15 @@ impl Vector {
         Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | lanes))
     }
 
+    /// Those of `lanes` that repeat no earlier one of them.
+    #[inline]
+    pub fn distinct(&self, lanes: Mask) -> Mask {
+        let [x, y, z, _] = self.0;
+        let repeats =
+            |distance: u8, earlier| self.agreement(&Self(earlier)).bits() & lanes.bits() << distance;
+        lanes & !Mask::from_bits(repeats(1, [x, x, y, z]) | repeats(2, [x, x, x, y]) | repeats(3, [x; 4]))
+    }
+
     /// The lanes in which the two are the same.
     #[inline]
     pub fn agreement(&self, other: &Self) -> Mask {

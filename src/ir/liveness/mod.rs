@@ -82,6 +82,7 @@ pub(crate) struct Liveness {
 
 impl Liveness {
     /// Analyses a valid program. `live_outputs` gives the channels of each output that are wanted.
+    #[inline(never)]
     pub fn analyse(&mut self, program: &Program, live_outputs: impl Fn(u16) -> Mask) {
         let list = &program.instructions;
         self.needs.clear();

@@ -77,7 +77,7 @@ impl State {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn occupy(&mut self, piece: Piece) {
         if piece.word >= self.live.0.len() {
             self.live.0.resize(piece.word + 16, 0);
