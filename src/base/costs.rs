@@ -39,8 +39,6 @@ pub const SPLIT_SWIZZLED_LANE: u32 = 4;
 pub const SPLIT_VECTOR_LANE: u32 = 5;
 /// Computing every lane by itself, besides the lanes' own costs.
 pub const SPLIT_ALL_LANES: u32 = 2;
-/// Sending another lane than the hinted one to the alpha unit.
-pub const OTHER_LANE_IN_ALPHA: u32 = 3;
 
 /// On R300, leaving a result in other channels than its reader wants: a coordinate in any other order, a sum
 /// rotated, any other vector rotated, and a vector mirrored.

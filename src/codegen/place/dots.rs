@@ -48,22 +48,13 @@ impl Placer<'_> {
     ///
     /// No term is split off as a `MAD`, though that can save a copy: it would be rounded once more.
     fn best_terms(&self, id: OpId, terms: Mask) -> Shape {
-        let is_precise = self.graph[id].is_precise();
-        let shape_of = |lanes: Mask| {
-            let orders = match lanes.len() {
-                _ if is_precise || self.features.any_swizzle => OrderSet::IDENTITY,
-                2 => OrderSet::WITHIN_XY,
-                _ => OrderSet::ALL,
-            };
-            self.cheapest_order(id, lanes, Order::packed(lanes), orders, [0; 6])
+        let lanes = if terms == Mask::XYZW { Mask::XYZ } else { terms };
+        let orders = match lanes.len() {
+            _ if self.graph[id].is_precise() || self.features.any_swizzle => OrderSet::IDENTITY,
+            2 => OrderSet::WITHIN_XY,
+            _ => OrderSet::ALL,
         };
-        if terms != Mask::XYZW {
-            return shape_of(terms);
-        }
-        let others = Mask::XYZ.iter().filter(|_| !is_precise);
-        others.fold(shape_of(Mask::XYZ), |best, term| {
-            if best.cost > 0 { best.or_cheaper(shape_of(!Mask::from(term))) } else { best }
-        })
+        self.cheapest_order(id, lanes, Order::packed(lanes), orders, [0; 6])
     }
 
     /// With arguments on both units, a dot product can need more addresses than one half has.

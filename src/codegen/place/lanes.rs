@@ -105,21 +105,14 @@ impl Placer<'_> {
     fn search_shape(&mut self, id: OpId, lanes: Mask, is_fixed: bool) -> Shape {
         self.even_out_signs(id, lanes);
         let own = self.locations.of(id);
-        let mut best = if is_fixed {
-            self.shape_of(id, lanes.filter(|lane| own[lane].channel != Some(W)), is_fixed)
-        } else if lanes == Mask::XYZW {
-            let in_alpha = lanes.iter().find(|&lane| own[lane].hint == Some(W)).unwrap_or(W);
-            let without = |lane: Channel| self.shape_of(id, !Mask::from(lane), is_fixed);
-            let others = lanes & !Mask::from(in_alpha);
-            others.iter().fold(without(in_alpha), |best, lane| {
-                match costs::OTHER_LANE_IN_ALPHA * u32::from(own[lane].used_as > Use::Scalar) {
-                    penalty if penalty < best.cost => best.or_cheaper(without(lane).plus(penalty)),
-                    _ => best,
-                }
-            })
-        } else {
-            self.shape_of(id, lanes, is_fixed)
+        let in_alpha = match is_fixed {
+            true => lanes.filter(|lane| own[lane].channel == Some(W)),
+            false if lanes == Mask::XYZW => {
+                lanes.iter().find(|&lane| own[lane].hint == Some(W)).unwrap_or(W).into()
+            }
+            false => Mask::NONE,
         };
+        let mut best = self.shape_of(id, lanes & !in_alpha, is_fixed);
         // What it costs to compute a lane by itself: an RGB operation if it must end up beside the others.
         let split_cost = |lane: Channel| match own[lane].used_as {
             _ if is_fixed => costs::SPLIT_FIXED_LANE,
@@ -128,17 +121,24 @@ impl Placer<'_> {
             _ => costs::SPLIT_VECTOR_LANE,
         } + self.plan.noise(Choice::Split, id.lane(lane).index());
         let whole = best;
-        for lane in whole.lanes.iter().filter(|_| whole.lanes.len() > 1) {
-            let rest = whole.lanes & !Mask::from(lane);
-            let apart =
-                |lanes: Mask| (lanes.iter().map(split_cost).sum::<u32>()).saturating_sub(costs::RGB_OP);
-            if rest.len() > 1 && split_cost(lane) < best.cost {
-                best = best.or_cheaper(self.shape_of(id, rest, is_fixed).plus(split_cost(lane)));
+        // With free swizzles, a copy is cheaper than a lane by itself.
+        if whole.lanes.len() == 3 && !self.features.any_swizzle {
+            for lane in whole.lanes {
+                let rest = whole.lanes & !Mask::from(lane);
+                let is_readable = |arg| {
+                    self.locations.readable(arg, rest & Mask::XYZ, self.features).orders != OrderSet::NONE
+                };
+                if split_cost(lane) < best.cost && self.graph[id].args.iter().all(is_readable) {
+                    best = best.or_cheaper(self.shape_of(id, rest, is_fixed).plus(split_cost(lane)));
+                }
             }
+        }
+        if whole.lanes.len() > 1 {
+            let apart = whole.lanes.iter().map(split_cost).sum::<u32>().saturating_sub(costs::RGB_OP);
             best = best.or_cheaper(Shape {
                 lanes: Mask::NONE,
                 order: Order::IDENTITY,
-                cost: apart(whole.lanes) + costs::SPLIT_ALL_LANES,
+                cost: apart + costs::SPLIT_ALL_LANES,
             });
         }
         best.plus(1)
@@ -187,8 +187,11 @@ impl Placer<'_> {
                 costs = core::array::from_fn(|order| costs[order] + own[order]);
             }
         }
-        let noise = |order: usize| self.plan.noise(Choice::Order, 8 * id.index() + order);
-        let best = orders.iter().min_by_key(|&order| costs[order] + noise(order)).unwrap_or(0);
+        let ranks = core::array::from_fn::<_, 6, _>(|order| {
+            let cost = costs[order] + self.plan.noise(Choice::Order, 8 * id.index() + order);
+            if orders.contains(order) { 8 * cost + order as u32 } else { u32::MAX }
+        });
+        let best = ranks.into_iter().fold(u32::MAX, u32::min) as usize % 8;
         Shape { lanes, order: start.then(RGB_ORDERS[best]), cost: costs[best] }
     }
 

@@ -111,11 +111,6 @@ impl OrderSet {
     pub fn contains(self, index: usize) -> bool {
         self.0 >> index & 1 != 0
     }
-
-    #[inline]
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        (0..RGB_ORDERS.len()).filter(move |&index| self.contains(index))
-    }
 }
 
 impl BitAnd for OrderSet {

@@ -12,9 +12,6 @@ use crate::ir::program::{Channel, Mask};
 /// How many of the highest registers are searched. No chip has more, and it keeps a refusal quick.
 const REACH: usize = 128;
 
-/// More than any time.
-const OUTLIVES: Time = 1 << 30;
-
 /// When each channel of a real register is taken.
 #[derive(Clone, Default)]
 struct Occupancy {
@@ -103,6 +100,9 @@ impl Allocator {
     }
 
     /// The register that `ranges` pack best into, which may be a new one, and the channels there that are taken.
+    ///
+    /// That is the first whose other channels last until `end`, or else the one that comes nearest to it, so that
+    /// it keeps a whole register from others for as short a time as it can.
     #[inline(always)]
     fn best_register(
         &self,
@@ -111,27 +111,19 @@ impl Allocator {
         end: Time,
         has_room: impl Fn(Mask) -> bool,
     ) -> (usize, Mask) {
-        let (mut best_cost, mut best) = (Time::MAX, (self.registers.len(), Mask::NONE));
-        // Empty registers are all alike, so only the first is looked at.
-        let mut empty_by = Time::MIN;
+        let (mut latest, mut best) = (Time::MIN, (self.registers.len(), Mask::NONE));
         let first = self.registers.len().saturating_sub(REACH);
         for (register, occupancy) in (first..).zip(&self.registers[first..]) {
             let busy = Mask::of_signs(occupancy.free_from.cmp_gt(ranges.starts));
-            if !has_room(busy) || occupancy.all_free_from <= empty_by {
+            if !has_room(busy) || occupancy.all_free_from <= latest {
                 continue;
             }
             let taken = busy | occupancy.reserved_during(ranges);
-            if !has_room(taken) {
-                continue;
-            }
-            if occupancy.all_free_from <= start {
-                empty_by = start;
-            }
-            // It had best end just before its neighbours do, so that it keeps no whole register from others.
-            let slack = occupancy.all_free_from.max(start) - end;
-            let cost = if slack < 0 { OUTLIVES - slack } else { slack };
-            if cost < best_cost {
-                (best_cost, best) = (cost, (register, taken));
+            if has_room(taken) {
+                (latest, best) = (occupancy.all_free_from.max(start), (register, taken));
+                if latest >= end {
+                    break;
+                }
             }
         }
         best

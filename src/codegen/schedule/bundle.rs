@@ -98,6 +98,22 @@ impl Bundle {
         features: &Features,
     ) -> bool {
         let (guest, host) = (&machine.ops[id], &machine.ops[host_id]);
+        let mut usable = ArrayVec::<[&MachineArgument; 3], 4>::new();
+        for form in forms(guest, host.alu_op()) {
+            let picked = form.map(|index| {
+                guest.arguments.get(index).unwrap_or(if index == ZERO {
+                    &MachineArgument::ZERO
+                } else {
+                    &MachineArgument::UNUSED
+                })
+            });
+            if host.arguments.iter().zip(picked).all(|(own, other)| own.may_merge(other, features)) {
+                usable.push(picked);
+            }
+        }
+        if usable.is_empty() {
+            return false;
+        }
         let (is_unplaced, mut choices) = (guest.unit == Unit::Either, ArrayVec::<Mask, 3>::new());
         match (guest.write, host.write) {
             (Write::Temp(_), Write::Temp(temp)) if is_unplaced => {
@@ -114,9 +130,13 @@ impl Bundle {
             }
             _ => {}
         }
-        let found = choices
-            .into_iter()
-            .find_map(|lanes| Some((lanes, self.merged_arguments(guest, lanes, host, machine, features)?)));
+        let found = choices.into_iter().find_map(|lanes| {
+            Some((
+                lanes,
+                usable.iter().find_map(|form| self.merged_arguments(form, lanes, host, machine, features))?,
+            ))
+        });
+        drop(usable);
         let Some((lanes, (arguments, sources))) = found else { return false };
         let host = &mut machine.ops[host_id];
         host.operation = Operation::Alu(host.alu_op());
@@ -127,30 +147,24 @@ impl Bundle {
         true
     }
 
+    /// The arguments of `host` if it also computes `lanes` from `guest`, and the instruction's sources then.
     fn merged_arguments(
         &self,
-        guest: &MachineOp,
+        guest: &[&MachineArgument; 3],
         lanes: Mask,
         host: &MachineOp,
         machine: &MachineProgram,
         features: &Features,
     ) -> Option<(ArrayVec<MachineArgument, 4>, Sources)> {
-        let pick = |index: usize| match index {
-            ZERO => &MachineArgument::ZERO,
-            ANYTHING => &MachineArgument::UNUSED,
-            _ => &guest.arguments[index],
-        };
-        forms(guest, host.alu_op()).iter().find_map(|form| {
-            let mut arguments = ArrayVec::new();
-            for (own, &index) in host.arguments.iter().zip(form) {
-                arguments.push(own.merged(host.channels, pick(index), lanes, features)?);
-            }
-            let mut sources = Sources::default().with(&arguments, false)?;
-            if let Some(alpha) = self.halves[ALPHA].map(|alpha| &machine.ops[alpha]) {
-                sources = sources.with(&alpha.arguments, alpha.alu_op().is_derivative())?;
-            }
-            Some((arguments, sources))
-        })
+        let mut arguments = ArrayVec::new();
+        for (own, other) in host.arguments.iter().zip(guest) {
+            arguments.push(own.merged(host.channels, other, lanes, features)?);
+        }
+        let mut sources = Sources::default().with(&arguments, false)?;
+        if let Some(alpha) = self.halves[ALPHA].map(|alpha| &machine.ops[alpha]) {
+            sources = sources.with(&alpha.arguments, alpha.alu_op().is_derivative())?;
+        }
+        Some((arguments, sources))
     }
 }
 

@@ -89,10 +89,32 @@ impl MachineArgument {
         features.any_swizzle || native_swizzle_index(self.swizzle.only(lanes), slot).is_some()
     }
 
-    /// One RGB argument that gives `lanes` of this one and `other_lanes` of `other`, if there is one.
+    /// Whether the two read from the same places, as far as one RGB argument needs that to serve for both.
+    #[inline]
+    pub fn may_merge(&self, other: &Self, features: &Features) -> bool {
+        let shares = |half: usize| {
+            !self.uses_half(half) || !other.uses_half(half) || self.addresses[half] == other.addresses[half]
+        };
+        match (self.is_inline(), other.is_inline()) {
+            (false, false) => {
+                shares(RGB)
+                    && shares(ALPHA)
+                    && self.presubtract == other.presubtract
+                    && self.pending == other.pending
+            }
+            (true, true) => true,
+            _ => features.any_swizzle || self.swizzle == Swizzle::UNUSED || other.swizzle == Swizzle::UNUSED,
+        }
+    }
+
+    /// For two that [may merge](Self::may_merge), one RGB argument that gives `lanes` of this one and `other_lanes` of `other`, if there is one.
     pub fn merged(&self, lanes: Mask, other: &Self, other_lanes: Mask, features: &Features) -> Option<Self> {
         let mut merged = match (self.is_inline(), other.is_inline()) {
-            (false, false) => self.with_addresses_of(other)?,
+            (false, false) => Self {
+                addresses: [RGB, ALPHA]
+                    .map(|half| if self.uses_half(half) { self } else { other }.addresses[half]),
+                ..*self
+            },
             (true, false) => *other,
             (true, true) if self.is_signless(lanes) => *other,
             _ => *self,
@@ -115,19 +137,5 @@ impl MachineArgument {
 
     fn is_signless(&self, lanes: Mask) -> bool {
         (self.swizzle.positions_of(Select::Zero) | self.swizzle.positions_of(Select::Unused)).covers(lanes)
-    }
-
-    fn with_addresses_of(&self, other: &Self) -> Option<Self> {
-        if self.presubtract != other.presubtract || self.pending != other.pending {
-            return None;
-        }
-        let mut merged = *self;
-        for half in [RGB, ALPHA].into_iter().filter(|&half| other.uses_half(half)) {
-            if self.uses_half(half) && self.addresses[half] != other.addresses[half] {
-                return None;
-            }
-            merged.addresses[half] = other.addresses[half];
-        }
-        Some(merged)
     }
 }

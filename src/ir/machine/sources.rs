@@ -26,7 +26,7 @@ impl Sources {
     /// These sources with room for `arguments` as well, if they have it. No argument may be unplaced.
     ///
     /// A derivative reads its first argument from `src0`, whatever its fields say.
-    #[inline]
+    #[inline(never)]
     #[must_use]
     pub fn with(mut self, arguments: &[MachineArgument], is_derivative: bool) -> Option<Self> {
         self.add_all(arguments, is_derivative).map(|()| self)

@@ -46,9 +46,12 @@ impl Walk<'_> {
         if op.lanes.is_empty() {
             return results;
         }
-        // A spare lane costs nothing unless it takes the alpha unit, while a vector in two registers may cost a copy.
+        // A spare lane costs nothing unless it takes the alpha unit, while on R300 a vector in two registers costs a copy.
         // But it would make a select gather arms that lie apart.
-        if !known.is_empty() && (kind != Kind::Cmp || args[1].source(lanes).is_some()) {
+        if !known.is_empty()
+            && !self.features.any_swizzle
+            && (kind != Kind::Cmp || args[1].source(lanes).is_some())
+        {
             op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
         }
         op.lanes |= op.spare;
