@@ -51,7 +51,7 @@ fn nothing_precise_is_hoisted() {
         hoisted(&format!("MUL_PRECISE {product}; MAX output[0], temp[0].x, input[0]")).derived().is_empty()
     );
     assert!(
-        hoisted(&format!("MUL {product}; MAX temp[0], temp[0].x, input[0]; FRC output[0], temp[0]"))
+        hoisted(&format!("MUL {product}; ADD temp[0], temp[0].x, input[0]; FRC output[0], temp[0]"))
             .derived()
             .is_empty()
     );
@@ -116,4 +116,65 @@ fn a_select_on_a_uniform_chooses_between_coefficients() {
             pixel_with(&hoisting(Target::R300), &select("const[0].x"), &[[2.0; 4]], [test, 3.0, 1.0, 0.0]);
         assert_eq!(pixel.color(0), Some([expected; 4]));
     }
+}
+
+/// `temp[to] = M * temp[from]`, for the matrix that starts at `const[first]`.
+fn transform(to: usize, from: usize, first: usize) -> String {
+    let (second, third) = (first + 1, first + 2);
+    format!(
+        "MUL temp[{to}].xyz, const[{first}], temp[{from}].x; MAD temp[{to}].xyz, const[{second}], temp[{from}].y, temp[{to}]; MAD temp[{to}].xyz, const[{third}], temp[{from}].z, temp[{to}];"
+    )
+}
+
+#[test]
+fn matrices_are_composed_unless_the_vector_between_is_needed() {
+    let both = format!("MOV temp[0], input[0]; {} {}", transform(1, 0, 0), transform(2, 1, 3));
+    assert_eq!(lengths(&format!("{both} MOV output[0].xyz, temp[2]")), [6, 3]);
+    assert_eq!(lengths(&format!("{both} DP3 output[0].x, temp[2], const[6]")), [7, 1]);
+    assert_eq!(lengths(&format!("{both} MAX output[0].xyz, temp[2], temp[1]")), [7, 7]);
+}
+
+#[test]
+fn an_affine_map_goes_into_all_of_its_readers_or_none() {
+    let readers = |second| {
+        lengths(&format!(
+            "MAD temp[0], input[0], const[0], const[1]; MUL temp[1], temp[0], const[2]; MUL temp[2], temp[0], {second}; MAX output[0], temp[1], temp[2]"
+        ))
+    };
+    assert_eq!(["const[3]", "input[1]"].map(readers), [[4, 3], [4, 4]]);
+}
+
+#[test]
+fn a_term_that_is_added_and_taken_back_still_rounds() {
+    let text = "ADD temp[0], input[0], const[0].x; SUB temp[0], temp[0], const[0].x; MUL output[0], temp[0], const[0].y";
+    let pixel = pixel_with(&hoisting(Target::R500), text, &[[1.0625; 4]], [12582912.0, 3.0, 0.0, 0.0]);
+    assert_eq!(pixel.color(0), Some([3.0; 4]));
+}
+
+#[test]
+fn an_arm_that_a_uniform_rules_out_may_be_infinite() {
+    let text = "RCP temp[0], input[0].x; MAD temp[0], temp[0], const[0].y, input[0]; CMP temp[0], const[0].x, temp[0], input[0]; MUL output[0], temp[0], const[0].z";
+    for &target in Target::ALL {
+        let pixel = pixel_with(&hoisting(target), text, &[[0.0, 1.0, 2.0, 3.0]], [1.0, 2.0, 2.0, 0.0]);
+        assert_eq!(pixel.color(0), Some([0.0, 2.0, 4.0, 6.0]));
+    }
+}
+
+#[test]
+fn bounds_of_one_kind_are_merged() {
+    let bounded =
+        |second| lengths(&format!("MIN temp[0], input[0], const[0]; {second} output[0], temp[0], const[1]"));
+    assert_eq!(["MIN", "MAX"].map(bounded), [[2, 1], [2, 2]]);
+}
+
+#[test]
+fn what_reaches_an_amplifier_is_hoisted_only_if_no_copy_of_it_varies() {
+    let fractions = |second| {
+        hoisted(&format!(
+            "MUL temp[0], const[0].x, const[0].y; FRC temp[0], temp[0]; MUL temp[1], input[0], const[0].y; {second} temp[1], temp[1]; SUB output[0], temp[0], temp[1]"
+        ))
+        .derived()
+        .len()
+    };
+    assert_eq!(["MOV", "FRC"].map(fractions), [2, 0]);
 }

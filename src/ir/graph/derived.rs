@@ -1,5 +1,6 @@
 //! Constants that the CPU computes from other constants, once for each upload.
 
+use super::memo::Key;
 use super::op::{Kind, Op};
 use super::operand::{OpId, Operand};
 use super::store::Graph;
@@ -7,16 +8,25 @@ use super::vector::Vector;
 use crate::ir::paired::ConstantSource;
 use crate::ir::program::{Channel, Mask};
 
+/// The first word of the memo's keys. A step adds the code of its kind, which is not 0.
+const KEY: u32 = 1 << 31;
+
+fn pole_key(constant: Operand) -> Key {
+    [KEY, Operand::from(constant.value()).bits(), 0, 0]
+}
+
 impl Graph {
     /// The constant that one lane of a `kind` makes of the constants `operands`.
     pub fn derive(&mut self, kind: Kind, operands: [Operand; 3]) -> Operand {
-        const KEY: u32 = 1 << 31;
         let key = [KEY | kind.code(), operands[0].bits(), operands[1].bits(), operands[2].bits()];
         if *self.memo.entry(key) == Operand::UNDEFINED {
             self.add(Op::new(kind, Mask::X, &operands.map(Vector::splat)));
             let constant = self.add(Op::new(Kind::Derived, Mask::X, &[]));
             self.derived.push(constant);
             *self.memo.entry(key) = constant.lane(Channel::X).into();
+            if !self.step_stays_finite(kind, operands) {
+                *self.memo.entry(pole_key(constant.lane(Channel::X).into())) = Operand::ONE;
+            }
         }
         *self.memo.entry(key)
     }
@@ -37,14 +47,41 @@ impl Graph {
         }
     }
 
-    /// Whether `constant` comes from at most `depth` steps, none of which has a pole.
-    pub fn stays_finite(&self, constant: Operand, depth: u32) -> bool {
-        if self[constant.op()].kind != Kind::Derived {
-            return true;
+    /// Whether `constant` is finite if the uniforms are, since no division or logarithm can take it to a pole.
+    pub fn stays_finite(&self, constant: Operand) -> bool {
+        self[constant.op()].kind != Kind::Derived || self.memo.get(pole_key(constant)) == Operand::UNDEFINED
+    }
+
+    fn step_stays_finite(&self, kind: Kind, [a, b, c]: [Operand; 3]) -> bool {
+        let is_finite = |operand| self.stays_finite(operand);
+        match kind {
+            Kind::Rcp | Kind::Rsq | Kind::Lg2 => false,
+            Kind::Mad if self.normalises(a, b) || self.normalises(b, a) => is_finite(c),
+            Kind::Min
+                if is_finite(b) && self.step_args(a, Kind::Max).is_some_and(|[_, low, _]| is_finite(low)) =>
+            {
+                true
+            }
+            Kind::Cmp => is_finite(b) && is_finite(c),
+            _ => [a, b, c].into_iter().all(is_finite),
         }
-        let (kind, args) = self.step_of(constant.op());
-        let has_pole = matches!(kind, Kind::Rcp | Kind::Rsq | Kind::Lg2 | Kind::Ex2);
-        !has_pole && depth > 0 && args[..kind.arity()].iter().all(|&arg| self.stays_finite(arg, depth - 1))
+    }
+
+    /// Whether `scale` is the reciprocal length of a vector that has this finite `component`.
+    fn normalises(&self, scale: Operand, component: Operand) -> bool {
+        let Some([square, ..]) = self.step_args(scale, Kind::Rsq) else { return false };
+        let terms = core::iter::successors(self.step_args(square.value().into(), Kind::Mad), |term| {
+            self.step_args(term[2], Kind::Mad)
+        });
+        let is_square = |[a, b, _]: &[Operand; 3]| a == b;
+        self.stays_finite(component)
+            && terms.take(4).take_while(is_square).any(|term| term[0].value() == component.value())
+    }
+
+    fn step_args(&self, constant: Operand, kind: Kind) -> Option<[Operand; 3]> {
+        let step = (constant.is_plain() && self[constant.op()].kind == Kind::Derived)
+            .then(|| self.step_of(constant.op()))?;
+        (step.0 == kind).then_some(step.1)
     }
 
     /// What a [`Kind::Derived`] is computed by: the op just before it, which is in no block.

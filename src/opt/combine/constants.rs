@@ -5,7 +5,7 @@
 use super::ranges::is_moderate_number;
 use super::rewriter::Rewriter;
 use crate::ir::graph::{Kind, Op, Operand, Sink, Vector, evaluate};
-use crate::ir::program::{Channel, Mask, Omod};
+use crate::ir::program::{Mask, Omod};
 
 /// Whether a folded number may be rounded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Rewriter<'_> {
     /// Whether the constants in `lanes` of `factor` are finite if the uniforms are. Only such a factor may be
     /// spread over a sum, whose terms could otherwise become infinities of opposite signs.
     pub fn is_finite(&self, factor: &Vector, lanes: Mask) -> bool {
-        factor.all(lanes, |constant| self.graph.stays_finite(constant, 3))
+        factor.all(lanes, |constant| self.graph.stays_finite(constant))
     }
 
     /// The constants `a * b + c`, if they can be folded.
@@ -97,48 +97,6 @@ impl Rewriter<'_> {
         }
         if is_changed {
             self.graph.replace(self.id, op);
-        }
-    }
-
-    /// Makes the op at hand a move of constants, if its results are known or can be left to the CPU.
-    pub fn replace_by_constants(&mut self) {
-        let op = &self.graph[self.id];
-        if op.is_precise()
-            || op.sink != Sink::Free
-            || !op.kind.is_alu()
-            || (op.kind == Kind::Mov && !op.saturate)
-        {
-            return;
-        }
-        let positions = op.positions_for(op.lanes);
-        let is_hoisted = self.may_hoist() && op.args.iter().all(|arg| arg.are_constants(positions));
-        if is_hoisted || op.known.covers(op.lanes) {
-            let op = *op;
-            let constants = Vector::from_fn(op.lanes, |lane| {
-                self.graph.estimate(self.id.lane(lane).into()).unwrap_or_else(|| self.hoist(&op, lane))
-            });
-            self.replace(self.id, Op { saturate: false, ..Rewriter::as_move(&op, constants) });
-            self.forward(op.lanes);
-        }
-    }
-
-    /// The constant for one lane of an op that reads only constants, and that no rule has touched yet.
-    fn hoist(&mut self, op: &Op, lane: Channel) -> Operand {
-        let (graph, [a, b, c]) = (&mut *self.graph, op.lane_args(lane));
-        match op.kind {
-            Kind::Dot => op.positions.iter().fold(Operand::ZERO, |sum, term| {
-                graph.derive(Kind::Mad, [op.args[0][term], op.args[1][term], sum])
-            }),
-            Kind::Mov => {
-                let positive = graph.derive(Kind::Max, [a, Operand::ZERO, Operand::UNDEFINED]);
-                graph.derive(Kind::Min, [positive, Operand::ONE, Operand::UNDEFINED])
-            }
-            Kind::Cnd => {
-                let test = graph.derive(Kind::Mad, [-c, Operand::ONE, Operand::HALF]);
-                graph.derive(Kind::Cmp, [test, a, b])
-            }
-            Kind::Ddx | Kind::Ddy => Operand::ZERO,
-            kind => graph.derive(kind, [a, b, c]),
         }
     }
 }
@@ -259,4 +217,15 @@ pub fn double_by_sum(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         _ => return None,
     }
     Some(Op { args: [x, Vector::ONE, x], ..*op })
+}
+
+/// `min(min(x, j), k)` as `min(x, min(j, k))`, and likewise for `max`.
+pub fn merge_bounds(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let bound = |op: &Op| (0..2).find(|&side| op.args[side].are_constants(op.lanes));
+    let outer = rewriter.may_hoist().then(|| bound(op))??;
+    let source = rewriter.owned(op, &op.args[1 - outer], op.lanes)?;
+    let inner = bound(&source)
+        .filter(|_| source.kind == op.kind && !source.has_output_modifier() && !source.is_precise())?;
+    let merged = rewriter.emit(op.beside(op.kind, op.lanes, &[source.args[inner], op.args[outer]]));
+    Some(Op { args: [source.args[1 - inner], merged, Vector::UNDEFINED], ..*op })
 }

@@ -8,6 +8,8 @@
 //! ```
 
 mod constants;
+mod hoist;
+mod linear;
 mod powers;
 mod products;
 mod ranges;
@@ -45,6 +47,9 @@ impl Combiner {
         self.take_notes(graph);
         let mut rewriter =
             Rewriter { graph, plan, notes: &mut self.notes, id: OpId::FIXED, has_forwards: false };
+        if rewriter.may_hoist() {
+            rewriter.prepare_hoisting(&self.order);
+        }
         for &id in &self.order {
             rewriter.improve(id, MAX_DEPTH);
         }

@@ -236,7 +236,7 @@ fn scaling_for_dots(rewriter: &Rewriter<'_>, dot: &Op, side: usize) -> Option<(V
     {
         return None;
     }
-    let reads: u32 = source.lanes.iter().map(|lane| graph.uses(id.lane(lane))).sum();
+    let reads = rewriter.reads_of(id);
     // The choice goes by the vector, since it pays only if all of its dot products make the same one.
     let is_few = reads <= rewriter.plan.strategy.dots_per_scaling * terms.len() as u32;
     if rewriter.notes_on(id).dot_reads != reads || !rewriter.plan.decide(Choice::Reassociate, id, is_few) {

@@ -13,6 +13,10 @@ pub fn is_moderate_number(graph: &Graph, number: Operand) -> bool {
         .is_some_and(|number| number == 0.0 || (1.0 / MODERATE..=MODERATE).contains(&number.abs()))
 }
 
+pub fn is_large_number(graph: &Graph, number: Operand) -> bool {
+    graph.number(number).is_some_and(|number| number.abs() > MODERATE)
+}
+
 /// The vector behind `operand`, if that is the reciprocal of its length.
 pub fn normalised_by(graph: &Graph, operand: Operand) -> Option<(&Vector, Mask)> {
     let [square, ..] = graph.args_of(operand, Kind::Rsq)?;
@@ -67,7 +71,7 @@ impl Rewriter<'_> {
     /// Whether `operand` is bounded, but for one constant factor in each term.
     fn is_finite_value(&self, operand: Operand, depth: u32) -> bool {
         if operand.is_constant() {
-            return self.graph.stays_finite(operand, 3);
+            return self.graph.stays_finite(operand);
         }
         let holds = |operand| depth > 0 && self.is_finite_value(operand, depth - 1);
         let is_term = |a, b| self.is_bounded(a, 3) && holds(b);

@@ -11,6 +11,10 @@ use crate::opt::strategy::Plan;
 pub struct Notes {
     /// How many of the reads of its results are by dot products.
     pub dot_reads: u32,
+    /// With hoisting, how many are by ops that only weigh and add.
+    pub linear_reads: u32,
+    /// With hoisting, whether it is computed from constants alone.
+    pub is_uniform: bool,
     /// Whether a comparison tests it, so that it must stay exactly 0 where it is.
     pub is_tested: bool,
     /// Whether it is the cosine between two normalised vectors.
@@ -34,6 +38,11 @@ impl Rewriter<'_> {
     #[inline]
     pub fn notes_on(&self, op: OpId) -> Notes {
         self.notes.get(op.index()).copied().unwrap_or_default()
+    }
+
+    /// How often the results of `op` are read.
+    pub fn reads_of(&self, op: OpId) -> u32 {
+        self.graph[op].lanes.iter().map(|lane| self.graph.uses(op.lane(lane))).sum()
     }
 
     /// The op at hand as a move of `values`, with its output modifiers.

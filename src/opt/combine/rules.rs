@@ -5,7 +5,7 @@
 //! fires, and one where it must not. `docs/arithmetic.md` says what a rule has to keep.
 
 use super::rewriter::Rewriter;
-use super::{constants, powers, products, ranges, selects, sums};
+use super::{constants, linear, powers, products, ranges, selects, sums, vectors};
 use crate::ir::graph::{Kind, Op, Sink};
 
 type Rule = fn(&mut Rewriter<'_>, &Op) -> Option<Op>;
@@ -20,7 +20,8 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
         Kind::Cmp => &[
             selects::test_conditions_directly,
             selects::select_factor,
-            selects::select_coefficients,
+            linear::compose,
+            vectors::split_off_alpha,
             selects::merge_nested,
         ],
         _ if op.is_precise() => &[],
@@ -35,6 +36,8 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
             products::unscale_square,
             sums::scale_chain,
             powers::square_of_root,
+            linear::compose,
+            vectors::split_off_alpha,
         ],
         Kind::Mad if op.is_sum() => &[
             sums::fuse_product,
@@ -42,6 +45,8 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
             selects::fold_into_select,
             sums::extend_dot,
             sums::fuse_root,
+            linear::compose,
+            vectors::split_off_alpha,
         ],
         Kind::Mad => &[
             selects::blend_by_condition,
@@ -52,9 +57,12 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
             sums::share_factor,
             products::regroup,
             sums::scale_chain,
+            linear::compose,
+            vectors::split_off_alpha,
         ],
-        Kind::Dot => &[constants::weigh_terms, products::factor_out_of_dot],
-        Kind::Max => &[ranges::clamp_cosine],
+        Kind::Dot => &[constants::weigh_terms, products::factor_out_of_dot, linear::compose],
+        Kind::Max => &[ranges::clamp_cosine, constants::merge_bounds],
+        Kind::Min => &[constants::merge_bounds],
         Kind::Rcp => &[powers::cancel_inverse, powers::divide_by_scaled_root],
         Kind::Lg2 => &[powers::cancel_inverse],
         Kind::Ex2 => &[powers::multiply_out],

@@ -232,22 +232,3 @@ pub fn select_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let factor = rewriter.emit(op.beside(Kind::Cmp, lanes, &args));
     Some(Op { kind: Kind::Mad, args: [vector, factor, addend], ..*op })
 }
-
-/// `d < 0 ? x * j + k : x * m + c` as one `MAD`, where the CPU can test `d`.
-pub fn select_coefficients(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
-    let (lanes, test) = (op.lanes, op.args[0]);
-    (rewriter.may_hoist() && !op.is_precise() && test.are_constants(lanes)).then_some(())?;
-    // The ways to see an arm as `x * j + k`.
-    let forms = |arm: usize| {
-        let (value, mad) = (op.args[arm], rewriter.owned_mad(op, arm).map(|mad| mad.args));
-        let forms = [mad, mad.map(|[a, b, c]| [b, a, c]), Some([value, Vector::ONE, Vector::ZERO])];
-        forms.into_iter().flatten().filter(|[_, j, k]| j.are_constants(lanes) && k.are_constants(lanes))
-    };
-    let (below, other) = forms(1)
-        .find_map(|below| Some((below, forms(2).find(|other| other[0].equals(&below[0], lanes))?)))?;
-    let [factor, addend] = [1, 2].map(|at| match below[at].equals(&other[at], lanes) {
-        true => below[at],
-        false => rewriter.emit(op.beside(Kind::Cmp, lanes, &[test, below[at], other[at]])),
-    });
-    Some(Op { kind: Kind::Mad, args: [below[0], factor, addend], ..*op })
-}

@@ -167,3 +167,16 @@ fn rearrangements(kind: Kind, [a, b, c]: [Operand; 3]) -> [[Operand; 3]; 4] {
         _ => [[a, b, c]; 4],
     }
 }
+
+/// An op of four lanes as one for each unit, if an argument has its last lane from elsewhere. Each can then be
+/// hoisted or composed by itself.
+pub fn split_off_alpha(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let is_parted = |arg: &Vector| {
+        arg.source(Mask::XYZW).is_none()
+            && arg.source(Mask::XYZ).is_some_and(|rgb| rewriter.graph[rgb].kind.is_alu())
+    };
+    (rewriter.may_hoist() && op.lanes == Mask::XYZW && op.args.iter().any(is_parted)).then_some(())?;
+    let [rgb, alpha] = [Mask::XYZ, Mask::W]
+        .map(|lanes| rewriter.emit(Op { lanes, spare: Mask::NONE, known: Mask::NONE, ..*op }));
+    Some(op.beside(Kind::Mov, op.lanes, &[rgb.with(Mask::W, &alpha)]))
+}

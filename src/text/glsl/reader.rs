@@ -75,7 +75,7 @@ impl<'a> Glsl<'a> {
     ///
     /// If the shader is invalid, has another version, or is past a [limit](crate::limits).
     pub fn read(self, text: &'a str) -> core::result::Result<(Program, Vec<Warning>), Error> {
-        let (program, warnings) = self.translate(text, |context, module, code| {
+        let (mut program, warnings) = self.translate(text, |context, module, code| {
             let warn =
                 |(place, message): (Place, String)| Warning::new(context.files.span(place.used), message);
             let warnings = context.warnings.drain(..).map(warn).collect();

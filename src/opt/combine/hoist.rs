@@ -1,0 +1,134 @@
+//! Ops that read only constants: their results are known, or left to the CPU.
+
+use super::linear::is_linear;
+use super::rewriter::Rewriter;
+use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
+use crate::ir::program::{Channel, Omod};
+
+fn is_hoistable(op: &Op) -> bool {
+    op.sink == Sink::Free && op.kind.is_alu() && (op.kind != Kind::Mov || op.saturate)
+}
+
+/// Whether `term` is one of the things that are added up to make `sum`.
+fn has_term(graph: &Graph, sum: Operand, term: Operand, depth: u32) -> bool {
+    let Some([a, b, c]) = graph.args_of(sum, Kind::Mad).filter(|_| depth > 0 && !sum.is_abs()) else {
+        return false;
+    };
+    let term = term.negated_if(sum.is_negated());
+    let holds = |part| part == term || has_term(graph, part, term, depth - 1);
+    holds(c) || (b == Operand::ONE && holds(a))
+}
+
+/// Whether `op` is `(x + c) - c`, which rounds `x`.
+fn takes_back_a_term(graph: &Graph, op: &Op) -> bool {
+    let cancels = |[a, _, c]: [Operand; 3]| {
+        !c.is_signless() && (has_term(graph, a, -c, 3) || has_term(graph, c, -a, 3))
+    };
+    op.is_sum() && op.lanes.iter().any(|lane| cancels(op.lane_args(lane)))
+}
+
+impl Rewriter<'_> {
+    /// Notes which ops are uniform and which reads are linear, and hoists the repeatable ops that may be.
+    #[cold]
+    pub fn prepare_hoisting(&mut self, order: &[OpId]) {
+        // A bit for each kind of repeatable op that varies, and a bound on the steps of those that do not.
+        let (mut varying_kinds, mut steps) = (0_u64, 0);
+        for &id in order {
+            let op = self.graph[id];
+            let positions = op.positions_for(op.lanes);
+            let is_uniform = |arg: &Vector| {
+                arg.all(positions, |operand| operand.is_constant() || self.notes_on(operand.op()).is_uniform)
+            };
+            let is_linear = is_linear(&op, is_uniform);
+            let is_uniform =
+                is_hoistable(&op) && op.precision != Precision::Exact && op.args.iter().all(is_uniform);
+            self.notes[id.index()].is_uniform = is_uniform;
+            if is_linear {
+                op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].linear_reads += 1);
+            }
+            match (op.precision, is_uniform) {
+                (Precision::Free, false) if takes_back_a_term(self.graph, &op) => {
+                    self.graph[id].precision = Precision::Repeatable
+                }
+                (Precision::Free, _) => {}
+                (_, true) => steps += 2 * positions.len(),
+                (_, false) if op.kind.is_alu() => varying_kinds |= 1 << op.kind.code(),
+                _ => {}
+            }
+        }
+        // It is all or none, since two copies of a formula must not be parted by the budget.
+        if (1..=self.plan.strategy.hoisted_steps).contains(&steps) {
+            self.hoist_repeatable(order, varying_kinds);
+        }
+    }
+
+    /// The CPU rounds otherwise than the chip. So it takes over a repeatable op only if no op of that kind varies,
+    /// and could be another copy of its formula.
+    fn hoist_repeatable(&mut self, order: &[OpId], varying_kinds: u64) {
+        let mut results = alloc::vec![Vector::UNDEFINED; self.notes.len()];
+        for &id in order {
+            let mut op = self.graph[id];
+            if op.precision != Precision::Repeatable || !self.notes_on(id).is_uniform {
+                continue;
+            }
+            for operand in
+                op.args.iter_mut().flat_map(|arg| &mut arg.0).filter(|operand| !operand.is_constant())
+            {
+                *operand = results[operand.op().index()][operand.value().lane()].modified_like(*operand);
+            }
+            results[id.index()] = Vector::from_fn(op.lanes, |lane| self.hoist(&op, lane));
+            if varying_kinds >> op.kind.code() & 1 == 0 {
+                self.id = id;
+                self.become_constants(&op, results[id.index()]);
+            }
+        }
+    }
+
+    /// Makes the op at hand a move of constants, if its results are known or can be left to the CPU.
+    pub fn replace_by_constants(&mut self) {
+        let op = &self.graph[self.id];
+        if op.is_precise() || !is_hoistable(op) {
+            return;
+        }
+        let positions = op.positions_for(op.lanes);
+        let is_hoisted = self.may_hoist() && op.args.iter().all(|arg| arg.are_constants(positions));
+        if is_hoisted || op.known.covers(op.lanes) {
+            let op = *op;
+            let constants = Vector::from_fn(op.lanes, |lane| {
+                self.graph.estimate(self.id.lane(lane).into()).unwrap_or_else(|| self.hoist(&op, lane))
+            });
+            self.become_constants(&op, constants);
+        }
+    }
+
+    fn become_constants(&mut self, op: &Op, constants: Vector) {
+        self.replace(self.id, Op { saturate: false, omod: Omod::Mul1, ..Rewriter::as_move(op, constants) });
+        self.forward(op.lanes);
+    }
+
+    /// The constant for one lane of an op that reads only constants.
+    fn hoist(&mut self, op: &Op, lane: Channel) -> Operand {
+        let (graph, [a, b, c]) = (&mut *self.graph, op.lane_args(lane));
+        let mut result = match op.kind {
+            Kind::Dot => op.positions.iter().fold(Operand::ZERO, |sum, term| {
+                graph.derive(Kind::Mad, [op.args[0][term], op.args[1][term], sum])
+            }),
+            Kind::Mov => a,
+            Kind::Cnd => {
+                let test = graph.derive(Kind::Mad, [-c, Operand::ONE, Operand::HALF]);
+                graph.derive(Kind::Cmp, [test, a, b])
+            }
+            Kind::Ddx | Kind::Ddy => Operand::ZERO,
+            kind => graph.derive(kind, op.lane_args(if kind.is_lanewise() { lane } else { Channel::X })),
+        };
+        if op.omod != Omod::Mul1 {
+            let factor = graph.intern(op.omod.factor());
+            result = graph.derive(Kind::Mad, [result, factor, Operand::ZERO]);
+        }
+        if op.saturate {
+            result = graph.derive(Kind::Max, [result, Operand::ZERO, Operand::UNDEFINED]);
+            result = graph.derive(Kind::Min, [result, Operand::ONE, Operand::UNDEFINED]);
+        }
+        result
+    }
+}
