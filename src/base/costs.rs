@@ -24,7 +24,7 @@ pub const COPY_TO_ALPHA: u32 = 3;
 /// Tying a scalar to an RGB channel, so that it can no longer go to the idle unit.
 pub const TIE_SCALAR_TO_RGB: u32 = 2;
 /// The same for a reciprocal or the like, which then takes both units.
-pub const TIE_TRANSCENDENTAL_TO_RGB: u32 = 5;
+pub const TIE_TRANSCENDENTAL_TO_RGB: u32 = 6;
 /// What is charged, in eighths, of a copy that other readers may use too, and of one that serves one reader.
 pub const SHARED_COPY_EIGHTHS: u32 = 6;
 pub const PRIVATE_COPY_EIGHTHS: u32 = 8;

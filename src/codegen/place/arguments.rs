@@ -37,8 +37,6 @@ pub struct Resolver<'a> {
     pub last_uses: &'a mut IdVec<MachineOpId, Option<DependenceId>>,
     /// Where the dependences of the op at hand start.
     pub first_dependence: usize,
-    /// Whether its constant vectors may take an alpha address as well, to save a slot.
-    pub packs_pairs: bool,
 }
 
 impl<'a> Resolver<'a> {
@@ -79,12 +77,8 @@ impl<'a> Resolver<'a> {
     /// The same, for any lanes that are not all alike.
     #[inline(never)]
     pub fn varied(&mut self, argument: &mut MachineArgument, wanted: &Vector, lanes: Mask) {
-        let model = (lanes & !wanted.numbers()).first().map(|lane| wanted[lane]);
-        let negate = model.map_or_else(
-            || wanted.all(lanes, |number| number.is_negated() || number.is_signless()),
-            Operand::is_negated,
-        );
-        (argument.negate, argument.abs) = (negate, model.is_some_and(Operand::is_abs));
+        let (negate, abs) = modifiers(wanted, lanes);
+        (argument.negate, argument.abs) = (negate, abs);
         let (constants, mut previous) = (lanes & wanted.constants(), None);
         for lane in lanes & !constants {
             let location = &self.locations[wanted[lane].value()];
@@ -183,19 +177,7 @@ impl<'a> Resolver<'a> {
         }
         let stored = constants & !inline;
         let Some(first) = stored.first() else { return };
-        let mut scalars = [Scalar::FREE; 4];
-        for lane in stored {
-            scalars[lane] = self.constant(wanted[lane].negated_if(negate));
-        }
-        if self.packs_pairs
-            && (stored, constants) == (Mask::XY, Mask::XY)
-            && argument.addresses == MachineArgument::UNUSED.addresses
-            && let Some(slot) = self.constants.store_pair_in_gap(&scalars)
-        {
-            argument.addresses = [[slot.into(), Address::NONE]; 2];
-            argument.swizzle = Swizzle::new([Select::W, Select::Z, Select::Unused, Select::Unused]);
-            return;
-        }
+        let scalars = self.scalars(wanted, stored, negate);
         let literal = scalars[first]
             .literal()
             .filter(|_| self.features.inline_literals && wanted.broadcast(stored).is_some());
@@ -216,6 +198,24 @@ impl<'a> Resolver<'a> {
         };
         argument.addresses[half][0] = address;
         stored.iter().for_each(|lane| argument.swizzle[lane] = swizzle[lane]);
+    }
+
+    /// The argument for constants in `x` and `y`, if they fit a gap in the pool. It takes an address in each half.
+    #[inline(never)]
+    pub fn packed_pair(&mut self, wanted: &Vector) -> Option<MachineArgument> {
+        let (negate, abs) = modifiers(wanted, Mask::XY);
+        let scalars = self.scalars(wanted, Mask::XY, negate);
+        let addresses = [[self.constants.store_pair_in_gap(&scalars)?.into(), Address::NONE]; 2];
+        let swizzle = Swizzle::new([Select::W, Select::Z, Select::Unused, Select::Unused]);
+        Some(MachineArgument { addresses, swizzle, negate, abs, ..MachineArgument::UNUSED })
+    }
+
+    /// What must be stored for an argument with this sign to give `lanes` of `wanted`.
+    #[inline]
+    fn scalars(&mut self, wanted: &Vector, lanes: Mask, negate: bool) -> [Scalar; 4] {
+        let mut scalars = [Scalar::FREE; 4];
+        lanes.iter().for_each(|lane| scalars[lane] = self.constant(wanted[lane].negated_if(negate)));
+        scalars
     }
 
     /// A number with its sign, or a draw-time constant without its modifiers.
@@ -264,18 +264,13 @@ impl<'a> Resolver<'a> {
             None => self.constants.store_vector(&scalars, taken, Arrangement::Fixed).0.into(),
         }
     }
+}
 
-    /// The argument for constants that are also a source of the presubtract that `folded` reads as `sum`.
-    pub fn shared_with_fold(
-        &self,
-        wanted: &Vector,
-        lanes: Mask,
-        sum: &Vector,
-        folded: &MachineArgument,
-    ) -> Option<MachineArgument> {
-        let task = self.locations[sum[lanes.first()?].value()].task?;
-        let (source, negate) = self.folds.of(task)?.1.shared_constant(sum, wanted, lanes)?;
-        let addresses = folded.addresses.map(|addresses| [addresses[source], Address::NONE]);
-        Some(MachineArgument { addresses, presubtract: None, negate, abs: false, ..*folded })
+/// The negation and the abs of the one argument that reads `lanes` of `wanted`. Numbers can be stored to suit.
+#[inline]
+fn modifiers(wanted: &Vector, lanes: Mask) -> (bool, bool) {
+    match (lanes & !wanted.numbers()).first() {
+        Some(model) => (wanted[model].is_negated(), wanted[model].is_abs()),
+        None => (wanted.all(lanes, |number| number.is_negated() || number.is_signless()), false),
     }
 }

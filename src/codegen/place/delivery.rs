@@ -4,7 +4,6 @@ use super::locations::RegisterKind;
 use super::placer::Placer;
 use super::routes::{Purpose, Request, Route};
 use crate::ir::graph::{Op, Value, Vector};
-use crate::ir::machine::Temp;
 use crate::ir::program::Channel::W;
 use crate::ir::program::Mask;
 
@@ -24,18 +23,18 @@ impl Placer<'_> {
     /// Carries out `route`, and returns the operand that is now in each lane's channel.
     fn follow(&mut self, reader: &Op, request: &Request, Route { base, layout }: Route) -> Vector {
         let is_argument = request.purpose == Purpose::Argument;
-        let mut base = base.unwrap_or_else(|| self.locations.new_register(RegisterKind::Ordinary));
+        let base = base.unwrap_or_else(|| self.locations.new_register(RegisterKind::Ordinary));
         let (mut routed, mut missing) = (request.values, Mask::NONE);
         for lane in request.lanes {
             let (operand, channel) = (request.values[lane], layout[lane]);
             let any_register = is_argument && channel == W;
             let own = Some(operand.value()).filter(|_| operand.is_plain());
-            let is_there = |value| self.locations[value].channel == Some(channel);
-            let candidates =
-                [own, self.copy_for(reader, operand)].map(|value| value.filter(|&value| is_there(value)));
-            let found =
-                candidates.into_iter().flatten().find(|&value| any_register || self.reach(value, base));
-            match found {
+            let is_there = |value: &Value| {
+                self.locations[*value]
+                    .cell()
+                    .is_some_and(|cell| cell.1 == channel && (any_register || cell.0 == base))
+            };
+            match own.filter(is_there).or_else(|| self.copy_for(reader, operand).filter(is_there)) {
                 Some(value) => routed[lane] = value.into(),
                 None if any_register
                     && self.features.any_swizzle
@@ -44,17 +43,11 @@ impl Placer<'_> {
                 None => missing |= lane,
             }
         }
-        // A merge may have filled a channel that the route had counted on.
-        let in_base = if is_argument { Mask::XYZ } else { Mask::XYZW };
-        if !self.locations.free_channels(base).covers(layout.image(missing) & in_base) {
-            base = self.locations.new_register(RegisterKind::Ordinary);
-            missing |= request.lanes.filter(|lane| in_base.contains(layout[lane]));
-        }
         for half in [missing.filter(|lane| layout[lane] != W), missing.filter(|lane| layout[lane] == W)] {
             if half.is_empty() {
                 continue;
             }
-            let is_apart = !in_base.covers(layout.image(half));
+            let is_apart = is_argument && layout.image(half) == Mask::W;
             let register = if is_apart { self.locations.new_register(RegisterKind::Ordinary) } else { base };
             for lane in half & request.unplaced {
                 self.locations.put(request.values[lane].value(), register, layout[lane]);
@@ -74,14 +67,5 @@ impl Placer<'_> {
             }
         }
         routed
-    }
-
-    /// Whether `value` is in `base`, once its register has been merged in if that is possible.
-    fn reach(&mut self, value: Value, base: Temp) -> bool {
-        let Some(register) = self.locations[value].register else { return false };
-        if register != base && self.locations.can_merge(register, base) {
-            self.locations.merge(register, base);
-        }
-        self.locations[value].register == Some(base)
     }
 }

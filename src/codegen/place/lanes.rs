@@ -92,12 +92,11 @@ impl Placer<'_> {
     #[inline(always)]
     fn is_plain(&self, id: OpId, lanes: Mask, is_fixed: bool) -> bool {
         let (op, own, rgb) = (&self.graph[id], self.locations.of(id), lanes & Mask::XYZ);
-        let stays = |lane: Channel| {
-            let wanted = if is_fixed { own[lane].channel } else { own[lane].hint };
-            wanted.is_none_or(|channel| channel == lane)
+        let stays = match is_fixed {
+            true => lanes.iter().all(|lane| own[lane].channel == Some(lane)),
+            false => rgb == lanes || lanes == Mask::XYZW,
         };
-        (rgb == lanes || lanes == Mask::XYZW || is_fixed)
-            && ((self.features.any_swizzle && !is_fixed) || lanes.iter().all(stays))
+        stays
             && self.locations.are_at_hand(&op.args, rgb, self.features)
             && self.plan.decide(Choice::KeepLanes, id, true)
     }

@@ -65,8 +65,7 @@ impl Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RegisterKind {
     Ordinary,
-    /// The rasteriser fills it, so it can take in other values but not be merged away.
-    Input,
+
     /// An R300 lookup or a kill needs all four channels.
     Whole,
     /// Several values take turns in each channel, so each must be computed in its own block.
@@ -76,17 +75,8 @@ pub enum RegisterKind {
 #[derive(Clone, Copy)]
 struct Register {
     kind: RegisterKind,
-    members: Vector,
-}
-
-impl Register {
-    #[inline]
-    fn free_channels(&self) -> Mask {
-        match self.kind {
-            RegisterKind::Ordinary | RegisterKind::Input => self.members.lanes_of(Operand::UNDEFINED),
-            RegisterKind::Whole | RegisterKind::Phi => Mask::NONE,
-        }
-    }
+    /// The channels that another value could take.
+    free: Mask,
 }
 
 #[derive(Default)]
@@ -143,7 +133,13 @@ impl Locations {
 
     #[inline]
     pub fn new_register(&mut self, kind: RegisterKind) -> Temp {
-        self.registers.push(Register { kind, members: Vector::UNDEFINED })
+        self.new_register_with(kind, Mask::NONE)
+    }
+
+    #[inline]
+    fn new_register_with(&mut self, kind: RegisterKind, taken: Mask) -> Temp {
+        self.registers
+            .push(Register { kind, free: if kind == RegisterKind::Ordinary { !taken } else { Mask::NONE } })
     }
 
     #[inline]
@@ -156,14 +152,13 @@ impl Locations {
         let location = &mut self[value];
         location.register = Some(register);
         location.channel = Some(channel);
-        self.registers[register].members[channel] = value.into();
+        self.registers[register].free &= !Mask::from(channel);
     }
 
     /// Puts `lanes` of `op` in a new register, as `order` says.
     #[inline]
     pub fn put_in_new(&mut self, op: OpId, lanes: Mask, order: Order, kind: RegisterKind) {
-        let register =
-            self.registers.push(Register { kind, members: order.arrange(&op.results(lanes), lanes) });
+        let register = self.new_register_with(kind, order.image(lanes));
         let locations = &mut self.values[op.index()];
         for lane in lanes {
             locations[lane].register = Some(register);
@@ -174,7 +169,7 @@ impl Locations {
     /// Puts `lanes` of `op` in their own channels of a new register, and adds the task that computes them.
     #[inline]
     pub fn add_task_in_place(&mut self, op: OpId, lanes: Mask, kind: RegisterKind) {
-        let register = self.registers.push(Register { kind, members: op.results(lanes) });
+        let register = self.new_register_with(kind, lanes);
         let task = self.tasks.push(Task { op, lanes, gathers: false });
         let locations = &mut self.values[op.index()];
         for lane in Channel::ALL.into_iter().filter(|&lane| lanes.contains(lane)) {
@@ -211,24 +206,12 @@ impl Locations {
     /// The channels of `register` that another value could take.
     #[inline]
     pub fn free_channels(&self, register: Temp) -> Mask {
-        self.registers[register].free_channels()
-    }
-
-    /// Whether the members of `from` could move to the same channels of `to`.
-    #[inline]
-    pub fn can_merge(&self, from: Temp, to: Temp) -> bool {
-        self.kind(from) == RegisterKind::Ordinary && self.free_channels(to).covers(!self.free_channels(from))
-    }
-
-    pub fn merge(&mut self, from: Temp, to: Temp) {
-        let channels = !self.free_channels(from);
-        let members = core::mem::replace(&mut self.registers[from].members, Vector::UNDEFINED);
-        channels.iter().for_each(|channel| self.put(members[channel].value(), to, channel));
+        self.registers[register].free
     }
 
     /// [`free_channels`](Self::free_channels) of every register, in order.
     pub fn all_free_channels(&self) -> impl Iterator<Item = Mask> {
-        self.registers.iter().map(Register::free_channels)
+        self.registers.iter().map(|register| register.free)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Prices the ways to get the lanes of one argument or coordinate into places that the hardware can read together.
 //!
 //! A route names a base register, and a layout: the channel for each lane. A lane that is not there already is tied
-//! there if it is unplaced, merged in with its register if that fits, and copied otherwise. An argument can
+//! there if it is unplaced, and copied otherwise. An argument can
 //! take `w` from any register, while a coordinate lies wholly in the base.
 //!
 //! All layouts are priced at once, eight to a vector.
@@ -9,7 +9,7 @@
 use arrayvec::ArrayVec;
 use wide::{CmpEq, i16x8};
 
-use super::locations::{Locations, RegisterKind};
+use super::locations::Locations;
 use super::order::{LAYOUTS, Order, OrderSet, is_mirrored};
 use super::placer::Placer;
 use super::readable::inline_lanes;
@@ -32,7 +32,6 @@ struct Holder {
     /// A byte for each lane, with the channels in which it is.
     cells: u32,
     free: Mask,
-    can_move: bool,
 }
 
 /// What is to be delivered.
@@ -53,12 +52,9 @@ impl Request {
         let cell = 1 << (8 * lane.index() + channel.index());
         match self.holders.iter_mut().find(|holder| holder.register == register) {
             Some(holder) => holder.cells |= cell,
-            None => self.holders.push(Holder {
-                register,
-                cells: cell,
-                free: locations.free_channels(register),
-                can_move: locations.kind(register) == RegisterKind::Ordinary,
-            }),
+            None => {
+                self.holders.push(Holder { register, cells: cell, free: locations.free_channels(register) })
+            }
         }
     }
 }
@@ -207,9 +203,7 @@ impl Placer<'_> {
                 if is_argument && base.cells & !ALPHA_CELLS == 0 {
                     continue;
                 }
-                let merges = |other: &&Holder| other.can_move && base.free.covers(!other.free);
-                there |=
-                    request.holders.iter().filter(merges).fold(base.cells, |all, other| all | other.cells);
+                there |= base.cells;
                 free = base.free | always_free;
             }
             let mut totals = [i16x8::ZERO; VECTORS];

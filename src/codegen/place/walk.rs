@@ -32,7 +32,7 @@ impl Placer<'_> {
             Sink::Kill => self.locations.put_in_new(id, lanes, Order::IDENTITY, RegisterKind::Whole),
         }
         match kind {
-            Kind::Input(_) => self.locations.add_task_in_place(id, lanes, RegisterKind::Input),
+            Kind::Input(_) => self.locations.add_task_in_place(id, lanes, RegisterKind::Ordinary),
             Kind::Lookup(..) => self.place_lookup(id),
             Kind::Dot => self.place_dot(id),
             Kind::Ddx | Kind::Ddy => self.place_derivative(id),
