@@ -8,6 +8,7 @@
 //! ```
 
 mod constants;
+mod cues;
 mod hoist;
 mod linear;
 mod powers;
@@ -24,7 +25,9 @@ use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
 
+use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
+use self::rules::Rule;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
@@ -32,6 +35,8 @@ use crate::opt::strategy::{Choice, Plan};
 const MAX_REWRITES: usize = 6;
 /// For how many generations the ops that rules add are improved in turn.
 const MAX_DEPTH: u32 = 2;
+/// No rule adds more ops.
+const MAX_ADDED: usize = 64;
 
 /// The pass's buffers.
 #[derive(Default)]
@@ -85,6 +90,7 @@ impl Combiner {
 
 impl Rewriter<'_> {
     /// Rewrites `id` for as long as a rule applies, then gives it its place in the order.
+    #[inline(always)]
     fn improve(&mut self, id: OpId, depth: u32) {
         if self.graph[id].lanes.is_empty() {
             return;
@@ -96,12 +102,9 @@ impl Rewriter<'_> {
         if self.graph.has_estimates || self.may_hoist() {
             self.replace_by_constants();
         }
-        if self.plan.decide(Choice::Vectorise, id, self.plan.strategy.vectorise) {
-            self.vectorise_args(id);
-        }
+        self.vectorise_args(id);
         for _ in 0..MAX_REWRITES {
             let op = &self.graph[id];
-            let rules = rules::for_op(op);
             if op.kind == Kind::Mov {
                 self.fuse_move(id);
                 // A condition may have become a select.
@@ -110,70 +113,73 @@ impl Rewriter<'_> {
                 }
                 break;
             }
-            if rules.is_empty()
-                || !(self.may_own_operand(op) || self.may_hoist())
-                || !self.plan.decide(Choice::Rewrite, id, self.plan.strategy.fuse)
-            {
-                break;
-            }
-            let (op, first_added) = (*op, self.graph.order.len());
-            let Some(new) = rules.iter().find_map(|rule| rule(self, &op)) else { break };
-            self.replace(id, new);
-            if depth > 0 && first_added < self.graph.order.len() {
-                self.improve_added(first_added, depth - 1);
-            }
-            if new.kind == Kind::Mov && !new.has_output_modifier() {
-                self.forward(new.lanes);
+            if !self.apply(rules::for_op(op), depth) {
                 break;
             }
         }
         self.graph.order.push(id);
     }
 
-    /// Improves the ops that a rule has just added. Their operands are theirs alone only now that the old op is gone.
-    fn improve_added(&mut self, first: usize, depth: u32) {
-        let (id, is_tested) = (self.id, self.notes_on(self.id).is_tested);
-        self.notes.resize(self.graph.op_count(), Notes { is_tested, ..Notes::default() });
-        let added: ArrayVec<OpId, 64> = self.graph.order.drain(first..).collect();
-        added.iter().for_each(|&added| self.improve(added, depth));
-        self.id = id;
-        if self.has_forwards {
-            self.read_forwarded_operands();
-        }
-    }
-
     /// Applies a rule that had to wait until no reader could swallow `id`.
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, id: OpId) {
         let op = &self.graph[id];
         if op.lanes.is_empty() {
             return;
         }
-        let rules = rules::last_for_op(op);
-        if !rules.is_empty() && self.plan.decide(Choice::Finish, id, true) {
+        if op.is_product()
+            && !op.is_precise()
+            && op.sink != Sink::Kill
+            && self.plan.decide(Choice::Finish, id, true)
+        {
             self.id = id;
             let op = *op;
-            if let Some(new) = rules.iter().find_map(|rule| rule(self, &op)) {
+            if let Some(new) = rules::finish_product(self, &op) {
                 self.replace(id, new);
             }
         }
         self.graph.order.push(id);
     }
 
-    /// Whether any argument comes from an op that a rule could swallow. Most ops go no further than this.
-    #[inline]
-    fn may_own_operand(&self, op: &Op) -> bool {
-        let positions = op.positions_for(op.lanes);
-        let max_reads = match (op.kind, positions.len()) {
-            (Kind::Mad, 1 | 2) => 2,
-            (Kind::Mad, _) => 4,
-            _ => u32::MAX,
-        };
-        let Some(first) = positions.first() else { return false };
-        op.args.iter().map(|arg| arg[first]).any(|operand| {
-            !operand.is_constant()
-                && self.graph.uses(operand.value()) <= max_reads
-                && self.graph[operand.op()].kind.is_alu()
-        })
+    /// Rewrites the op at hand by the first of `rules` that applies. Says whether another might then.
+    #[inline(always)]
+    fn apply(&mut self, rules: &[Rule], depth: u32) -> bool {
+        if rules.is_empty() {
+            return false;
+        }
+        let cues = self.cues(&self.graph[self.id]);
+        let Some(first) = rules.iter().position(|rule| rule.0 & cues != 0) else { return false };
+        self.plan.decide(Choice::Rewrite, self.id, self.plan.strategy.fuse)
+            && self.try_rules(&rules[first..], cues, depth)
+    }
+
+    fn try_rules(&mut self, rules: &[Rule], cues: Cues, depth: u32) -> bool {
+        let (op, first_added) = (self.graph[self.id], self.graph.order.len());
+        for (_, rule) in rules.iter().filter(|rule| rule.0 & cues != 0) {
+            let Some(new) = &rule(self, &op) else { continue };
+            self.replace(self.id, *new);
+            if depth > 0 && first_added < self.graph.order.len() {
+                self.improve_added(first_added, depth - 1);
+            }
+            let is_plain_move = new.kind == Kind::Mov && !new.has_output_modifier();
+            if is_plain_move {
+                self.forward(new.lanes);
+            }
+            return !is_plain_move;
+        }
+        false
+    }
+
+    /// Improves the ops that a rule has just added. Their operands are theirs alone only now that the old op is gone.
+    #[inline(never)]
+    fn improve_added(&mut self, first: usize, depth: u32) {
+        let (id, is_tested) = (self.id, self.notes_on(self.id).is_tested);
+        self.notes.resize(self.graph.op_count(), Notes { is_tested, ..Notes::default() });
+        let added: ArrayVec<OpId, MAX_ADDED> = self.graph.order.drain(first..).collect();
+        added.iter().for_each(|&added| self.improve(added, depth));
+        self.id = id;
+        if self.has_forwards {
+            self.read_forwarded_operands();
+        }
     }
 }

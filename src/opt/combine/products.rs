@@ -28,8 +28,10 @@ fn collect_factors(
     let lanes = reader.lanes;
     let first = lanes.first().unwrap_or(Channel::X);
     // A scalar factor of a vector product is read once for each lane.
+    let may_be_product =
+        depth > 0 && rewriter.peek_mad(value[first]).is_some_and(|args| args[2] == Operand::ZERO);
     let inner =
-        (depth > 0).then(|| rewriter.owned_mad_in(reader, value, lanes)).flatten().filter(Op::is_product);
+        may_be_product.then(|| rewriter.owned_mad_in(reader, value, lanes)).flatten().filter(Op::is_product);
     let Some(Op { args: [a, b, _], .. }) = inner else {
         factors.push(*value);
         return 0;
@@ -79,7 +81,17 @@ impl Groups {
 
 /// `((v * s) * w) * t` as `(v * w) * (s * t)`, with the constants among the factors folded into one.
 pub fn regroup(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
-    regroup_to_depth(rewriter, op, 2)
+    // Among scalars only constants gain by meeting.
+    let first = op.lanes.first()?;
+    let may_gain = op.lanes.len() > 1
+        || op.args[..2].iter().any(|factor| has_constant_factor(rewriter, factor[first], 2));
+    (may_gain || rewriter.plan.decide(Choice::Reassociate, rewriter.id, false))
+        .then(|| regroup_to_depth(rewriter, op, 2))?
+}
+
+fn has_constant_factor(rewriter: &Rewriter<'_>, product: Operand, depth: u32) -> bool {
+    let Some([a, b, Operand::ZERO]) = rewriter.peek_mad(product) else { return product.is_constant() };
+    depth > 0 && (has_constant_factor(rewriter, b, depth - 1) || has_constant_factor(rewriter, a, depth - 1))
 }
 
 fn regroup_to_depth(rewriter: &mut Rewriter<'_>, op: &Op, depth: u32) -> Option<Op> {
@@ -164,6 +176,9 @@ pub fn unscale_square(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
 pub fn unscale_sum(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let lanes = op.lanes;
     let (side, inner, omod, scale) = (0..2).find_map(|side| {
+        rewriter
+            .peek_mad(op.args[side][lanes.first()?])
+            .filter(|[_, scale, offset]| scale.is_number() && offset.is_number())?;
         let inner = rewriter
             .owned_mad(op, side)
             .filter(|inner| inner.args[2].are_numbers(lanes) && !inner.is_sum())?;

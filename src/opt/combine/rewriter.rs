@@ -89,7 +89,10 @@ impl Rewriter<'_> {
             return None;
         }
         let reads = |operand: Operand| (arg.reads_of(operand.value()) & positions).len() as u32;
-        let is_sole_reader = arg.all(positions, |operand| self.graph.uses(operand.value()) == reads(operand));
+        let is_sole_reader = arg.all(positions, |operand| {
+            let uses = self.graph.uses(operand.value());
+            uses == 1 || uses == reads(operand)
+        });
         if is_sole_reader { self.behind(reader, arg, positions) } else { None }
     }
 
@@ -121,6 +124,13 @@ impl Rewriter<'_> {
         (per_lane
             && positions.iter().all(|lane| !arg[lane].is_abs() && negate_factor(&mut op, lane, arg[lane])))
         .then_some(op)
+    }
+
+    /// The arguments of the lane behind `operand`, if that is an unmodified `MAD`. It is a quick first look, which
+    /// takes no account of the operand's modifiers or its other readers.
+    #[inline(always)]
+    pub fn peek_mad(&self, operand: Operand) -> Option<[Operand; 3]> {
+        (!operand.is_constant()).then(|| self.graph.args_of(operand, Kind::Mad))?
     }
 
     /// The unmodified, imprecise `a * b + c` behind argument `index`, if `reader` alone needs it.

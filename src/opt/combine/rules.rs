@@ -1,83 +1,101 @@
 //! The table of rewrites.
 //!
 //! A rule looks at one op and gives a better one, or `None`. It may add ops ahead of that one, but only once it
-//! is sure to succeed. To add a rule, write the function, list it here, and give it two tests: one where it
+//! is sure to succeed. To add a rule, write the function, list it here with its cues, and give it two tests: one where it
 //! fires, and one where it must not. `docs/arithmetic.md` says what a rule has to keep.
 
+use super::cues::*;
 use super::rewriter::Rewriter;
 use super::{constants, linear, powers, products, ranges, selects, sums, vectors};
-use crate::ir::graph::{Kind, Op, Sink};
+use crate::ir::graph::{Kind, Op};
 
-type Rule = fn(&mut Rewriter<'_>, &Op) -> Option<Op>;
+/// A rewrite, and the cues of which an op must have one for it to be tried.
+pub type Rule = (Cues, fn(&mut Rewriter<'_>, &Op) -> Option<Op>);
+
+const PRODUCTS: &[Rule] = &[
+    (weighted(SUM), constants::merge_affine),
+    (weighted(DOT), constants::scale_dot),
+    (weighted(ANY_OP), constants::scale_by_omod),
+    (weighted(SELECT), selects::fold_into_select),
+    (factor(ROOT), products::normalise_biased),
+    (factor(PRODUCT), products::regroup),
+    (factor(SUM), products::unscale_sum),
+    (SQUARE, products::unscale_square),
+    (weighted(SUM), sums::scale_chain),
+    (SQUARE, powers::square_of_root),
+    (HOISTING, linear::compose),
+    (HOISTING, vectors::split_off_alpha),
+];
+
+const SUMS: &[Rule] = &[
+    (operand(PRODUCT) | FOUR_LANES, sums::fuse_product),
+    (operand(SUM), constants::merge_addends),
+    (weighted(SELECT), selects::fold_into_select),
+    (operand(DOT), sums::extend_dot),
+    (operand(RECIPROCAL), sums::fuse_root),
+    (HOISTING, linear::compose),
+    (HOISTING, vectors::split_off_alpha),
+];
+
+const MADS: &[Rule] = &[
+    (factor(SUM) | addend(PRODUCT), selects::blend_by_condition),
+    (weighted(CONSTANT), constants::fold_product),
+    (weighted(SUM), constants::merge_affine),
+    (weighted(SELECT), selects::fold_into_select),
+    (addend(PRODUCT), sums::share_product),
+    (addend(MAD), sums::share_factor),
+    (factor(PRODUCT), products::regroup),
+    (weighted(SUM), sums::scale_chain),
+    (HOISTING, linear::compose),
+    (HOISTING, vectors::split_off_alpha),
+];
+
+const SELECTS: &[Rule] = &[
+    (ALWAYS, selects::test_conditions_directly),
+    (operand(MAD), selects::select_factor),
+    (HOISTING, linear::compose),
+    (HOISTING, vectors::split_off_alpha),
+    (operand(SELECT), selects::merge_nested),
+];
+
+const DOTS: &[Rule] = &[
+    (weighted(PRODUCT), constants::weigh_terms),
+    (ALWAYS, products::factor_out_of_dot),
+    (HOISTING, linear::compose),
+];
+
+const RECIPROCALS: &[Rule] =
+    &[(ALWAYS, powers::cancel_inverse), (factor(PRODUCT), powers::divide_by_scaled_root)];
+
+// Scaling by a power of two and choosing change no bit, so they are all that a precise op allows.
+const PRECISE_PRODUCTS: &[Rule] = &[(weighted(ANY_OP), constants::scale_by_omod)];
+const PRECISE_SUMS: &[Rule] = &[(operand(PRODUCT), sums::fuse_exact_product)];
 
 /// The rules for `op`, in the order in which they are tried.
-#[inline]
+#[inline(always)]
 pub fn for_op(op: &Op) -> &'static [Rule] {
     match op.kind {
-        // Scaling by a power of two and choosing change no bit, so they are all that a precise op allows.
-        Kind::Mad if op.is_precise() && op.is_product() => &[constants::scale_by_omod],
-        Kind::Mad if op.is_precise() && op.is_sum() => &[sums::fuse_exact_product],
-        Kind::Cmp => &[
-            selects::test_conditions_directly,
-            selects::select_factor,
-            linear::compose,
-            vectors::split_off_alpha,
-            selects::merge_nested,
-        ],
+        Kind::Cmp => SELECTS,
+        Kind::Mad if op.is_precise() && op.is_product() => PRECISE_PRODUCTS,
+        Kind::Mad if op.is_precise() && op.is_sum() => PRECISE_SUMS,
         _ if op.is_precise() => &[],
-        Kind::Mad if op.is_product() => &[
-            constants::merge_affine,
-            constants::scale_dot,
-            constants::scale_by_omod,
-            selects::fold_into_select,
-            products::normalise_biased,
-            products::regroup,
-            products::unscale_sum,
-            products::unscale_square,
-            sums::scale_chain,
-            powers::square_of_root,
-            linear::compose,
-            vectors::split_off_alpha,
-        ],
-        Kind::Mad if op.is_sum() => &[
-            sums::fuse_product,
-            constants::merge_addends,
-            selects::fold_into_select,
-            sums::extend_dot,
-            sums::fuse_root,
-            linear::compose,
-            vectors::split_off_alpha,
-        ],
-        Kind::Mad => &[
-            selects::blend_by_condition,
-            constants::fold_product,
-            constants::merge_affine,
-            selects::fold_into_select,
-            sums::share_product,
-            sums::share_factor,
-            products::regroup,
-            sums::scale_chain,
-            linear::compose,
-            vectors::split_off_alpha,
-        ],
-        Kind::Dot => &[constants::weigh_terms, products::factor_out_of_dot, linear::compose],
-        Kind::Max => &[ranges::clamp_cosine, constants::merge_bounds],
-        Kind::Min => &[constants::merge_bounds],
-        Kind::Rcp => &[powers::cancel_inverse, powers::divide_by_scaled_root],
-        Kind::Lg2 => &[powers::cancel_inverse],
-        Kind::Ex2 => &[powers::multiply_out],
+        Kind::Mad if op.is_product() => PRODUCTS,
+        Kind::Mad if op.is_sum() => SUMS,
+        Kind::Mad => MADS,
+        Kind::Dot => DOTS,
+        Kind::Max => &[(ALWAYS, ranges::clamp_cosine), (HOISTING, constants::merge_bounds)],
+        Kind::Min => &[(HOISTING, constants::merge_bounds)],
+        Kind::Rcp => RECIPROCALS,
+        Kind::Lg2 => &[(ALWAYS, powers::cancel_inverse)],
+        Kind::Ex2 => &[(ALWAYS, powers::multiply_out)],
         _ => &[],
     }
 }
 
-/// The rules for an op that no reader has swallowed. What they give could not be swallowed as easily.
-#[inline]
-pub fn last_for_op(op: &Op) -> &'static [Rule] {
-    match op.kind {
-        Kind::Mad if op.is_precise() || op.sink == Sink::Kill => &[],
-        Kind::Mad if op.is_product() => {
-            &[selects::select_instead_of_masking, constants::double_by_sum, powers::scale_exponential]
-        }
-        _ => &[],
-    }
+/// Rewrites a product that no reader has swallowed. What these rules give could not be swallowed as easily.
+#[inline(always)]
+pub fn finish_product(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    selects::select_instead_of_masking(rewriter, op)
+        .or_else(|| constants::double_by_sum(rewriter, op))
+        .or_else(|| powers::scale_exponential(rewriter, op))
 }

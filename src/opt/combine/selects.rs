@@ -102,6 +102,16 @@ impl Rewriter<'_> {
         Guard { test: self.emit(select).0[0], ..second }
     }
 
+    fn masked_by_condition(&mut self, op: &Op, side: usize) -> Option<Op> {
+        let (mask, reads) = (op.args[side].broadcast(op.lanes)?, op.lanes.len() as u32);
+        (self.graph.is_boolean(mask.unsigned()) && self.is_condition(op, mask.unsigned(), reads, DEPTH)).then(
+            || {
+                let kept = if mask.is_negated() { -op.args[1 - side] } else { op.args[1 - side] };
+                select(op, self.emit_guard(op, mask.unsigned(), reads), kept, Vector::ZERO)
+            },
+        )
+    }
+
     fn masked(&self, op: &Op, side: usize) -> Option<Op> {
         let mut args = [Vector::UNDEFINED; 3];
         for lane in op.lanes {
@@ -183,16 +193,18 @@ pub fn blend_by_condition(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
 }
 
 /// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`, and likewise for a mask that is made of several comparisons.
+#[inline(always)]
 pub fn select_instead_of_masking(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let first = op.lanes.first()?;
     (0..2).find_map(|side| {
-        rewriter.masked(op, side).or_else(|| {
-            let (mask, reads) = (op.args[side].broadcast(op.lanes)?, op.lanes.len() as u32);
-            let is_mask = !mask.is_constant() && rewriter.graph.is_boolean(mask.unsigned());
-            (is_mask && rewriter.is_condition(op, mask.unsigned(), reads, DEPTH)).then(|| {
-                let kept = if mask.is_negated() { -op.args[1 - side] } else { op.args[1 - side] };
-                select(op, rewriter.emit_guard(op, mask.unsigned(), reads), kept, Vector::ZERO)
-            })
-        })
+        // A mask is a select, or is made from one.
+        let mask = op.args[side][first];
+        let source = &rewriter.graph[mask.op()];
+        let is_select = |operand: Operand| rewriter.graph[operand.op()].kind == Kind::Cmp;
+        let is_connective =
+            !mask.is_constant() && source.args[..2].iter().any(|arg| is_select(arg[mask.value().lane()]));
+        (is_select(mask) || is_connective).then_some(())?;
+        rewriter.masked(op, side).or_else(|| rewriter.masked_by_condition(op, side))
     })
 }
 

@@ -9,7 +9,9 @@ use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::program::Mask;
 use crate::opt::strategy::Choice;
 
-type Chain = ArrayVec<Op, 8>;
+const MAX_CHAIN: usize = 8;
+
+type Chain = ArrayVec<Op, MAX_CHAIN>;
 
 /// `a * b + c` as one `MAD`. The two units of a sum of four lanes may each take a product of their own.
 pub fn fuse_product(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
@@ -52,7 +54,7 @@ pub fn fuse_exact_product(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
 fn chain_behind(rewriter: &Rewriter<'_>, reader: &Op, arg: &Vector) -> Chain {
     let first = rewriter.owned_mad_in(reader, arg, reader.lanes);
     let links = core::iter::successors(first, |link| rewriter.owned_mad(link, 2));
-    links.take(Chain::new().capacity()).collect()
+    links.take(MAX_CHAIN).collect()
 }
 
 /// `reader` as the last of the products in `chain`, which are added to `start` in turn.
@@ -131,36 +133,36 @@ pub fn extend_dot(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
 
 /// `a * t + (... + b * t)` as `(a + b) * t + ...`, which a presubtract makes an operation shorter.
 pub fn share_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
-    let lanes = op.lanes;
-    // The terms between the two, latest first.
-    let mut passed = ArrayVec::<Op, 8>::new();
-    let (twin, terms, weight) = loop {
-        let link = rewriter.owned_mad(passed.last().unwrap_or(op), 2)?;
-        let found = [(1, 1), (1, 0), (0, 1), (0, 0)].into_iter().find_map(|(mine, theirs)| {
-            let (weight, term, other) = (op.args[mine], op.args[1 - mine], link.args[1 - theirs]);
-            let is_negated = [link.args[theirs], -link.args[theirs]]
-                .iter()
-                .position(|theirs| weight.equals(theirs, lanes))?
-                == 1;
-            Some(([term, if is_negated { -other } else { other }], weight))
-        });
+    let (lanes, [a, b, c]) = (op.lanes, op.lane_args(op.lanes.first()?));
+    let links = core::iter::successors(rewriter.peek_mad(c), |link| rewriter.peek_mad(link[2]));
+    let is_shared = |factor: &Operand| factor.value() == a.value() || factor.value() == b.value();
+    links.take(MAX_CHAIN).any(|link| link[..2].iter().any(is_shared)).then_some(())?;
+
+    let mut chain = chain_behind(rewriter, op, &op.args[2]);
+    let (at, [a, b], weight) = chain.iter().enumerate().find_map(|(at, link)| {
+        let (terms, weight) = common_factor(op, link)?;
         // Beside an addend, the presubtracts of both halves would leave no address for the weight.
-        let is_last = link.is_product() && passed.is_empty();
-        match found.filter(|(terms, _)| is_last || (lanes.len() < 4 && may_presubtract(terms, lanes))) {
-            Some((terms, weight)) => break (link, terms, weight),
-            None if lanes.len() < 4 => passed.try_push(link).ok()?,
-            None => return None,
-        }
-    };
-    let [a, b] = terms;
+        let has_room = (at == 0 && link.is_product()) || (lanes.len() < 4 && may_presubtract(&terms, lanes));
+        has_room.then_some((at, terms, weight))
+    })?;
     let sum = rewriter
         .fold_mad(lanes, [&a, &Vector::ONE, &b], Rounding::Forbidden)
         .unwrap_or_else(|| rewriter.emit_mad(op, lanes, [a, Vector::ONE, b]));
-    let rest = passed
-        .iter()
-        .rev()
-        .fold(twin.args[2], |rest, link| rewriter.emit_mad(op, lanes, [link.args[0], link.args[1], rest]));
-    Some(Op { args: if sum.are_numbers(lanes) { [weight, sum, rest] } else { [sum, weight, rest] }, ..*op })
+    // The twin gives up its place, and the terms after it stay as they are.
+    let start = chain[at].args[2];
+    chain[at].args[..2].copy_from_slice(&if sum.are_numbers(lanes) { [weight, sum] } else { [sum, weight] });
+    chain[..=at].rotate_right(1);
+    Some(rebuild_chain(rewriter, op, &chain[..=at], start))
+}
+
+/// The factor that the products of two `MAD`s share, after what each multiplies it by.
+fn common_factor(op: &Op, other: &Op) -> Option<([Vector; 2], Vector)> {
+    [(1, 1), (1, 0), (0, 1), (0, 0)].into_iter().find_map(|(mine, theirs)| {
+        let (factor, term) = (op.args[mine], other.args[1 - theirs]);
+        let signs = [(other.args[theirs], term), (-other.args[theirs], -term)];
+        let (_, term) = signs.into_iter().find(|(theirs, _)| factor.equals(theirs, op.lanes))?;
+        Some(([op.args[1 - mine], term], factor))
+    })
 }
 
 /// Whether the terms are likely to lie in the same channels.
@@ -176,6 +178,11 @@ fn may_presubtract([a, b]: &[Vector; 2], lanes: Mask) -> bool {
 /// `a * b + t * (c - a * b)` with one product, so that a presubtract can do the difference.
 pub fn share_product(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (lanes, [a, b, _]) = (op.lanes, op.args);
+    let first = lanes.first()?;
+    let has_product = |factor: &Operand| {
+        rewriter.peek_mad(*factor).is_some_and(|[p, q, _]| [p.value(), q.value()].contains(&a[first].value()))
+    };
+    rewriter.peek_mad(op.args[2][first])?[..2].iter().any(has_product).then_some(())?;
     let step = rewriter.owned_mad(op, 2).filter(Op::is_product)?;
     let (weight, end) = (0..2).find_map(|side| {
         let [p, q, end] = rewriter.owned_mad(&step, side)?.args;

@@ -7,12 +7,13 @@
 use super::rewriter::Rewriter;
 use crate::ir::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::ir::program::Mask;
+use crate::opt::strategy::Choice;
 
 /// How many ops back the operands of a new vector may themselves have to be gathered.
 const DEPTH: u32 = 3;
 
 impl Rewriter<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn vectorise_args(&mut self, id: OpId) {
         let op = &self.graph[id];
         let positions = op.positions_for(op.lanes);
@@ -26,21 +27,24 @@ impl Rewriter<'_> {
         // A fourth lane goes to the alpha unit, which can read anything.
         let is_color = op.kind == Kind::Mov && op.sink != Sink::Free;
         let lanes = if positions.len() == 4 || is_color { positions & Mask::XYZ } else { positions };
-        for index in 0..op.kind.arity() {
+        for index in 0..3 {
             let arg = &self.graph[id].args[index];
-            let is_scattered = arg.source(lanes).is_none()
-                && !arg.are_constants(lanes)
-                && !arg.all(lanes, |operand| !self.graph[operand.op()].kind.is_lanewise());
-            if is_scattered {
+            if !arg.are_constants(lanes) && arg.source(lanes).is_none() {
                 self.vectorise(id, index, lanes);
             }
         }
     }
 
+    #[inline(never)]
     fn vectorise(&mut self, id: OpId, index: usize, lanes: Mask) {
+        let wanted = self.graph[id].args[index];
+        if wanted.all(lanes, |operand| !self.graph[operand.op()].kind.is_lanewise())
+            || !self.plan.decide(Choice::Vectorise, id, self.plan.strategy.vectorise)
+        {
+            return;
+        }
+        let Some(vector) = self.as_one_op(&self.graph[id], &wanted, lanes, DEPTH) else { return };
         let mut reader = self.graph[id];
-        let wanted = reader.args[index];
-        let Some(vector) = self.as_one_op(&reader, &wanted, lanes, DEPTH) else { return };
         self.graph.retain(&vector);
         let new = self.graph.add(vector);
         for arg in reader.args.iter_mut().filter(|arg| arg.equals(&wanted, lanes)) {
