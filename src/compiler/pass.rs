@@ -76,6 +76,13 @@ impl FromStr for Pass {
 
 pub(super) type Observer<'a> = Option<&'a mut dyn FnMut(Pass, Snapshot<'_>)>;
 
+#[inline]
+pub(super) fn show(pass: Pass, snapshot: Snapshot<'_>, observer: &mut Observer<'_>) {
+    if let Some(observe) = observer {
+        observe(pass, snapshot);
+    }
+}
+
 /// The program after a pass. `Display` gives its listing.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

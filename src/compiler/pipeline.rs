@@ -2,7 +2,7 @@
 
 use super::needs::Needs;
 use super::options::Options;
-use super::pass::{Observer, Pass, Snapshot};
+use super::pass::{Observer, Pass, Snapshot, show};
 use super::remedies::Outline;
 use crate::base::error::Error;
 use crate::base::limits;
@@ -170,13 +170,6 @@ impl Pipeline {
         if observer.is_some() {
             show(pass, Snapshot::Plain(&self.raise(source)), observer);
         }
-    }
-}
-
-#[inline]
-fn show(pass: Pass, snapshot: Snapshot<'_>, observer: &mut Observer<'_>) {
-    if let Some(observe) = observer {
-        observe(pass, snapshot);
     }
 }
 

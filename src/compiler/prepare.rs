@@ -1,7 +1,7 @@
 //! The passes that edit the source program. They run once, however many attempts follow.
 
 use super::options::Options;
-use super::pass::{Observer, Pass, Snapshot};
+use super::pass::{Observer, Pass, Snapshot, show};
 use super::pipeline::{Job, Pipeline};
 use crate::base::error::Error;
 use crate::ir::liveness::Liveness;
@@ -41,9 +41,7 @@ impl<'a> CopyOnWrite<'a> {
 
     fn show(&self, pass: Pass, observer: &mut Observer<'_>) {
         debug_assert_eq!(self.get().validate(), Ok(()));
-        if let Some(observe) = observer {
-            observe(pass, Snapshot::Plain(self.get()));
-        }
+        show(pass, Snapshot::Plain(self.get()), observer);
     }
 }
 

@@ -2,11 +2,9 @@
 
 use wide::{CmpEq, i32x4};
 
-use super::nodes::{Node, StageId};
-use super::run::Run;
+use super::nodes::Node;
 use crate::base::costs;
 use crate::base::id::EntityId;
-use crate::ir::flow::BlockId;
 use crate::ir::machine::{MachineOpId, Unit};
 use crate::opt::strategy::{Choice, Plan};
 
@@ -14,9 +12,6 @@ use crate::opt::strategy::{Choice, Plan};
 pub type Set = u32;
 
 pub const MAX_WINDOW: usize = Set::BITS as usize;
-
-/// How many words of the ready set are looked at, which bounds how far an op can move up.
-const REACH: usize = 4;
 
 /// The members of `set`, best first.
 #[inline]
@@ -32,14 +27,14 @@ pub fn members(mut set: Set) -> impl Iterator<Item = usize> {
 /// bit for each class.
 pub type Key = u64;
 
-const SCORE: Key = 1 << 40;
+pub const SCORE: Key = 1 << 40;
 const EARLINESS: Key = 1 << 24;
 const OP: Key = 1 << 8;
 const UNITS: Key = 0b111;
-const DUE: Key = 1 << 63 | 1 << 3;
-const OUTPUT: Key = 1 << 4;
-const NEEDS_NOP: Key = 1 << 5;
-const STALLS: Key = 1 << 6;
+pub const DUE: Key = 1 << 63 | 1 << 3;
+pub const OUTPUT: Key = 1 << 4;
+pub const NEEDS_NOP: Key = 1 << 5;
+pub const STALLS: Key = 1 << 6;
 
 /// The part of an op's key that never changes.
 #[inline]
@@ -49,8 +44,18 @@ pub fn key(id: MachineOpId, node: &Node, plan: &Plan) -> Key {
     Key::from(score.cast_unsigned()) * SCORE
         + Key::from(!(node.rank as u16)) * EARLINESS
         + id.index() as Key * OP
-        + (1 << node.unit as u8 & UNITS)
+        + unit_bit(node.unit)
         + Key::from(node.is_output) * OUTPUT
+}
+
+#[inline]
+fn unit_bit(unit: Unit) -> Key {
+    1 << unit as u8 & UNITS
+}
+
+/// `key`, for an op that must go to the RGB unit.
+pub fn in_rgb(key: Key) -> Key {
+    key & !UNITS | unit_bit(Unit::Rgb)
 }
 
 /// The candidates, sorted by what they need and what they do.
@@ -81,6 +86,30 @@ impl Default for Candidates {
 }
 
 impl Candidates {
+    /// Makes them the first `window` of `keys`.
+    #[inline(always)]
+    pub fn fill(&mut self, keys: impl Iterator<Item = Key>, window: usize) {
+        let mut len = 0;
+        for key in keys {
+            let mut at = len % MAX_WINDOW;
+            while at > 0 && self.keys[at - 1] < key {
+                self.keys[at] = self.keys[at - 1];
+                at -= 1;
+            }
+            self.keys[at] = key;
+            len += 1;
+            if len == window {
+                break;
+            }
+        }
+        self.len = len;
+    }
+
+    #[inline]
+    pub fn op(&self, at: usize) -> MachineOpId {
+        MachineOpId::new(usize::from((self.keys[at % MAX_WINDOW] / OP) as u16))
+    }
+
     #[inline]
     pub fn all(&self) -> Set {
         ((1_u64 << self.len) - 1) as Set
@@ -98,71 +127,5 @@ impl Candidates {
         let [[rgb, alpha, either, due], [outputs, need_nop, stalls, _]] =
             sets.map(|sets| sets.to_array().map(i32::cast_unsigned));
         Classes { rgb, alpha, either, due, outputs, need_nop, stalls }
-    }
-}
-
-impl Run<'_> {
-    #[inline]
-    pub fn candidate(&self, at: usize) -> MachineOpId {
-        MachineOpId::new(usize::from((self.state.candidates.keys[at % MAX_WINDOW] / OP) as u16))
-    }
-
-    /// Takes the ops nearest the front that may run in `stage`, from no later block than `last_block`.
-    #[inline]
-    pub fn find_candidates(&mut self, stage: StageId, last_block: BlockId) {
-        match self.follows_pressure {
-            true => self.find_candidates_with::<true>(stage, last_block),
-            false => self.find_candidates_with::<false>(stage, last_block),
-        }
-    }
-
-    #[inline(never)]
-    fn find_candidates_with<const FOLLOWS_PRESSURE: bool>(&mut self, stage: StageId, last_block: BlockId) {
-        let (state, strategy) = (&mut *self.state, &self.plan.strategy);
-        let (keys, mut len) = (&mut state.candidates.keys, 0);
-        let (ops, nodes) = (state.ranking.ops.as_slice(), state.nodes.as_slice());
-        // No more than four ops share an instruction.
-        let too_early = if self.work_left > 4 { OUTPUT } else { 0 };
-        for rank in state.ready.iter(self.front, REACH) {
-            let node = &nodes[ops[rank].index()];
-            let mut key = node.key;
-            if node.stage == stage {
-                key += DUE;
-            } else if node.block > last_block {
-                break;
-            }
-            if node.earliest > stage || key & too_early != 0 {
-                continue;
-            }
-            if node.early_pair == self.latest_pair {
-                key = key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE;
-            }
-            if node.lookup_block == self.lookup_blocks {
-                key += STALLS;
-            }
-            if FOLLOWS_PRESSURE {
-                let [in_rgb, in_alpha] = state.pressure.excess(self.machine, ops[rank], strategy);
-                let excess = if rank > self.front { in_rgb.min(in_alpha) } else { 0 };
-                if excess > 0 && node.stage != stage {
-                    continue;
-                }
-                key -= (strategy.pressure_weight * excess) as Key * SCORE;
-                // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
-                if in_rgb < in_alpha {
-                    key = key & !UNITS | 1 << Unit::Rgb as u8;
-                }
-            }
-            let mut at = len % MAX_WINDOW;
-            while at > 0 && keys[at - 1] < key {
-                keys[at] = keys[at - 1];
-                at -= 1;
-            }
-            keys[at] = key;
-            len += 1;
-            if len == strategy.window {
-                break;
-            }
-        }
-        state.candidates.len = len;
     }
 }

@@ -19,6 +19,7 @@ mod ranking;
 mod run;
 mod stages;
 mod walk;
+mod window;
 
 pub use self::candidates::MAX_WINDOW;
 pub use self::run::{Lines, Scheduler};

@@ -27,7 +27,7 @@ impl Run<'_> {
             None => (members(classes.due & work).next()?, 0),
         };
 
-        let (op, mut taken, open) = (self.candidate(leader), 1 << leader, work & !barred);
+        let (op, mut taken, open) = (self.state.candidates.op(leader), 1 << leader, work & !barred);
         // A scalar leaves the RGB unit to others, unless they want the alpha unit more.
         let takes_rgb = if classes.either & taken == 0 {
             classes.alpha & taken == 0
@@ -57,7 +57,7 @@ impl Run<'_> {
     /// The op to lead while other work can still hide the latency of a block of lookups, and the candidates that
     /// are held back since they would wait for it.
     fn lead_while_hiding(&self, stage: StageId, classes: &Classes, work: Set) -> Option<(usize, Set)> {
-        let node = |at: usize| -> &Node { &self.state.nodes[self.candidate(at)] };
+        let node = |at: usize| -> &Node { &self.state.nodes[self.state.candidates.op(at)] };
         let blocks = &self.machine.flow.blocks;
         let current = self.state.stages.blocks[stage];
         let must_run = |block| block == current || blocks[block].region == blocks[current].region;
@@ -100,15 +100,16 @@ impl Run<'_> {
         if bundle.halves[half].is_some() {
             return 0;
         }
-        let mut fitting =
-            members(set).filter(|&at| bundle.add(self.candidate(at), half, self.machine, self.plan.features));
+        let mut fitting = members(set)
+            .filter(|&at| bundle.add(self.state.candidates.op(at), half, self.machine, self.plan.features));
         fitting.next().map_or(0, |at| 1 << at)
     }
 
     #[inline(always)]
     fn fill_lanes(&mut self, bundle: &mut Bundle, set: Set) -> Set {
         let Some(host) = (set != 0).then(|| bundle.host(self.machine)).flatten() else { return 0 };
-        let merges = |&at: &usize| bundle.merge(self.candidate(at), host, self.machine, self.plan.features);
+        let merges =
+            |&at: &usize| bundle.merge(self.state.candidates.op(at), host, self.machine, self.plan.features);
         members(set).filter(merges).fold(0, |taken, at| taken | 1 << at)
     }
 
