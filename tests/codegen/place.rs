@@ -133,3 +133,21 @@ fn only_r300_copies_a_swizzled_coordinate() {
     assert_eq!(r500(text).position("TEX"), 0);
     assert!(r300(text).position("TEX") > 0);
 }
+
+#[test]
+fn of_two_sums_in_a_row_the_earlier_is_folded_unless_it_has_another_reader() {
+    let sums = "ADD temp[0].xyz, input[0], input[1]; ADD temp[1].xyz, temp[0], input[2]
+        ADD output[0].xyz, temp[1], input[3]";
+    let code = r500(sums);
+    assert_eq!((code.stats.instructions, code.count("NOP")), (2, 0));
+    let code = r500(&format!("{sums}; DDX output[1].xyz, temp[0]"));
+    assert!(code.position("srcp.xyz =") > code.position("MAD temp"));
+}
+
+#[test]
+fn a_known_lane_is_computed_again_only_where_swizzles_are_scarce() {
+    let text = "MAX temp[0].x, input[0], input[1]; MAX temp[1].xy, input[0], input[1]
+        MUL output[0].x, temp[0], input[2]; MUL output[1].xy, temp[1], input[3]";
+    let widest = |target| after(r300c::Pass::Simplify, target, text).matches(".xy, input[0]").count();
+    assert_eq!([r300c::Target::R300, r300c::Target::R500].map(widest), [1, 0]);
+}

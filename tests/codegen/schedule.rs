@@ -110,3 +110,17 @@ fn branches_that_end_together_share_an_endif() {
     assert_eq!(r500_documented(&nested_branches("")).count("ENDIF"), 1);
     assert_eq!(r500_documented(&nested_branches("TEX temp[0], temp[0], 2D[1]")).count("ENDIF"), 2);
 }
+
+#[test]
+fn a_lookups_reader_waits_while_two_ops_need_the_alpha_unit_but_not_for_one() {
+    let with = |second| {
+        r500(&format!(
+            "TEX temp[0], input[0], 2D[0]; MAX temp[0].xy, temp[0], input[1]
+            RCP temp[1].x, input[2].x; {second}; MUL output[0].xy, temp[0], temp[1]"
+        ))
+    };
+    let code = with("RCP temp[1].y, input[2].y");
+    assert!(code.position("RCP") < code.position("MAX"));
+    let code = with("MOV temp[1].y, temp[1].x");
+    assert_eq!(code.stats.alu, 2);
+}

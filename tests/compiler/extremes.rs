@@ -105,3 +105,12 @@ fn a_fixed_input_that_is_not_read_keeps_its_register() {
     assert_eq!(shader.inputs()[0].register, 1);
     assert_eq!(shader.decode().unwrap().temporaries(), 6);
 }
+
+#[test]
+fn a_program_that_is_edited_after_it_was_read_is_validated_again() {
+    use r300c::program::{Destination, Instruction, Opcode};
+    let mut program = parse("MOV output[0], input[0]");
+    program.instructions_mut().push(Instruction::new(Opcode::Brk, Destination::NONE, &[]));
+    let error = r300c::Compiler::new().compile(&program, &r300c::Options::new(Target::R500)).unwrap_err();
+    assert!(error.to_string().contains("BRK is outside a loop"), "{error}");
+}

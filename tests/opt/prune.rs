@@ -44,3 +44,19 @@ fn a_branch_that_only_kills_stays() {
     let text = "IF input[0].x; TEX temp[0], input[1], 2D[0]; KIL temp[0]; ENDIF; MOV output[0], input[1]";
     assert_eq!(pruned(text), "IF TEX KIL ENDIF");
 }
+
+#[test]
+fn a_value_that_takes_many_rounds_to_reach_the_output_is_kept() {
+    for length in [3, 40] {
+        let clear = repeat(length, |n| format!("MOV temp[{}].x, none.0", n + 1));
+        let shift = repeat(length, |n| format!("MOV temp[{}].x, temp[{}].x", length - n, length - n - 1));
+        let text = format!(
+            "{clear}MOV temp[0].x, input[0].x; MOV temp[99].x, input[0].y
+            BGNLOOP; SGE temp[99].y, none.0, temp[99].x; IF temp[99].y; BRK; ENDIF
+            {shift}ADD temp[99].x, temp[99].x, -none.1; ENDLOOP
+            MOV output[0], temp[{length}].x"
+        );
+        let after_rounds = |rounds| color(Target::R500, &text, &[[0.25, rounds as f32, 0.0, 0.0]])[0];
+        assert_eq!([length - 1, length].map(after_rounds), [0.0, 0.25]);
+    }
+}
