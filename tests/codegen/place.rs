@@ -143,11 +143,3 @@ fn of_two_sums_in_a_row_the_earlier_is_folded_unless_it_has_another_reader() {
     let code = r500(&format!("{sums}; DDX output[1].xyz, temp[0]"));
     assert!(code.position("srcp.xyz =") > code.position("MAD temp"));
 }
-
-#[test]
-fn a_known_lane_is_computed_again_only_where_swizzles_are_scarce() {
-    let text = "MAX temp[0].x, input[0], input[1]; MAX temp[1].xy, input[0], input[1]
-        MUL output[0].x, temp[0], input[2]; MUL output[1].xy, temp[1], input[3]";
-    let widest = |target| after(r300c::Pass::Simplify, target, text).matches(".xy, input[0]").count();
-    assert_eq!([r300c::Target::R300, r300c::Target::R500].map(widest), [1, 0]);
-}

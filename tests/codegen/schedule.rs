@@ -115,12 +115,12 @@ fn branches_that_end_together_share_an_endif() {
 fn a_lookups_reader_waits_while_two_ops_need_the_alpha_unit_but_not_for_one() {
     let with = |second| {
         r500(&format!(
-            "TEX temp[0], input[0], 2D[0]; MAX temp[0].xy, temp[0], input[1]
-            RCP temp[1].x, input[2].x; {second}; MUL output[0].xy, temp[0], temp[1]"
+            "TEX temp[0], input[0], 2D[0]; MAX temp[0].xy, temp[0], input[1]; RCP temp[1].x, input[2].x; {second}
+            MUL output[0].x, temp[0], temp[1]; MIN output[1].y, temp[0], temp[2].x"
         ))
     };
-    let code = with("RCP temp[1].y, input[2].y");
+    let code = with("RCP temp[2].x, input[2].y");
     assert!(code.position("RCP") < code.position("MAX"));
-    let code = with("MOV temp[1].y, temp[1].x");
-    assert_eq!(code.stats.alu, 2);
+    let code = with("MOV temp[2].x, temp[1].x");
+    assert!(code.position("RCP") > code.position("MAX"));
 }

@@ -124,7 +124,7 @@ fn a_tiny_guard_is_not_lost_in_a_larger_addend() {
 
 #[test]
 fn arguments_that_mix_both_halves_share_the_sources_of_a_presubtract() {
-    let text = "SUB temp[0].zw, input[1], input[0]; CMP temp[0].zw, temp[0], input[0], input[1]
+    let text = "SUB temp[0].zw, const[0].zwxx, input[0]; CMP temp[0].zw, temp[0], input[0], const[0].zwxx
         MAD output[0].z, temp[0].w, input[0], temp[0]";
     assert_eq!(r500(text).stats.instructions, 2);
 }

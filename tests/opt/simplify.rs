@@ -213,3 +213,18 @@ fn a_precise_scaled_square_root_is_divided_by() {
     let text = after(Pass::Combine, Target::R500, &source);
     assert_eq!(text.matches("RCP").count(), 2, "{text}");
 }
+
+#[test]
+fn a_known_lane_is_computed_again_only_where_swizzles_are_scarce() {
+    let program = parse(
+        "MAX temp[0].x, input[0], input[1]; MAX temp[1].xy, input[0], input[1]
+        MUL output[0].x, temp[0], input[2]; MUL output[1].xy, temp[1], input[3]",
+    );
+    let lanes = |target| {
+        let simple =
+            r300c::Compiler::new().run_pass(Pass::Simplify, &program, &r300c::Options::new(target)).unwrap();
+        let maxima = simple.instructions().iter().filter(|it| it.opcode == r300c::program::Opcode::Max);
+        maxima.map(|it| it.destination.mask.len()).sum::<usize>()
+    };
+    assert_eq!([Target::R300, Target::R500].map(lanes), [3, 2]);
+}

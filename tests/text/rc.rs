@@ -121,8 +121,7 @@ fn programs_built_by_hand_are_held_to_the_same_rules() {
         edit(&mut program);
         program.validate().unwrap_err().to_string()
     };
-    let with =
-        |instruction: Instruction| check(&|program| _ = program.instructions_mut().push(instruction.clone()));
+    let with = |instruction: Instruction| check(&|program| _ = program.instructions_mut().push(instruction));
     assert_eq!(with(Instruction::new(Opcode::Add, temp, &[])), "ADD takes a destination and two operands");
     assert!(with(Instruction::new(Opcode::Tex, temp, &[temp.into()])).contains("then a sampler"));
     assert!(

@@ -62,9 +62,9 @@ impl<F: FnMut(&Program) -> bool> Shrinker<F> {
             let Some((middle, end)) = block_at(&self.code(), start) else { continue };
             for kept in [0..0, start + 1..middle, middle + 1..end] {
                 let is_kept = |at: &usize| !(start..=end).contains(at) || kept.contains(at);
-                if self.offer_edit(|code| {
-                    *code = (0..code.len()).filter(is_kept).map(|at| code[at].clone()).collect()
-                }) {
+                if self
+                    .offer_edit(|code| *code = (0..code.len()).filter(is_kept).map(|at| code[at]).collect())
+                {
                     break;
                 }
             }
@@ -121,7 +121,7 @@ fn block_at(code: &[Instruction], start: usize) -> Option<(usize, usize)> {
 fn simpler(instruction: &Instruction) -> Vec<Instruction> {
     let mut all = Vec::new();
     let mut add = |edit: &dyn Fn(&mut Instruction)| {
-        let mut edited = instruction.clone();
+        let mut edited = *instruction;
         edit(&mut edited);
         all.push(edited);
     };

@@ -252,6 +252,20 @@ impl<'a> Resolver<'a> {
         self.tables.fold_addresses[id] = addresses;
     }
 
+    /// The argument for constants that are also a source of the presubtract that `folded` reads as `sum`.
+    pub fn shared_with_fold(
+        &self,
+        wanted: &Vector,
+        lanes: Mask,
+        sum: &Vector,
+        folded: &MachineArgument,
+    ) -> Option<MachineArgument> {
+        let task = self.locations[sum[lanes.first()?].value()].task?;
+        let (source, negate) = self.folds.of(task)?.1.shared_constant(sum, wanted, lanes)?;
+        let addresses = folded.addresses.map(|addresses| [addresses[source], Address::NONE]);
+        Some(MachineArgument { addresses, presubtract: None, negate, abs: false, ..*folded })
+    }
+
     fn store_in_channels(&mut self, constants: &Vector, lanes: Mask, channels: [Channel; 4]) -> Address {
         let (mut scalars, mut taken) = ([Scalar::FREE; 4], Mask::NONE);
         for lane in lanes {

@@ -36,6 +36,18 @@ impl Fold {
     pub fn sources(&self) -> &[Vector] {
         &self.sources[..self.kind.source_count()]
     }
+
+    /// The constant source that `arg` is too, up to its sign, if `positions` read this fold's lanes as `sum` says.
+    pub fn shared_constant(&self, sum: &Vector, arg: &Vector, positions: Mask) -> Option<(usize, bool)> {
+        let picks = sum.0.map(|operand| operand.value().lane());
+        let sources = self.sources().iter().map(|source| source.swizzled(picks)).enumerate();
+        let mut constants = sources
+            .filter(|(_, source)| source.are_constants(positions) && !sum.constants().intersects(positions));
+        constants.find_map(|(index, source)| {
+            let is_negated = !arg.equals(&source, positions);
+            (!is_negated || arg.equals(&-source, positions)).then_some((index, is_negated))
+        })
+    }
 }
 
 #[derive(Default)]
@@ -327,7 +339,7 @@ impl Context<'_> {
             let is_inline = scalar.is_some_and(|scalar| scalar.select().is_some());
             let goes_elsewhere =
                 if scalar.is_some() { halves != Mask::XYZW } else { !halves.intersects(Mask::XYZ) };
-            return !is_inline && !goes_elsewhere;
+            return !is_inline && !goes_elsewhere && fold.shared_constant(sum, other, positions).is_none();
         }
         let mut used = [false; 2];
         let mut competes = !other.is(Operand::ZERO, other.constants() & positions);

@@ -243,22 +243,43 @@ impl Resolver<'_> {
     #[inline(never)]
     fn resolve_all(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments) {
         let Some(first) = lanes.first() else { return };
+        let (mut has_fold, mut has_constant_vectors) = (false, false);
         for arg in args {
             let argument = add(arguments);
             if arg.is(arg[first], lanes) {
                 self.scalar(argument, arg[first]);
+            } else if arg.are_constants(lanes) {
+                has_constant_vectors = true;
             } else if self.locations.is_in_place(arg, lanes, first) && !self.is_folded(arg[first]) {
                 self.in_place(argument, arg[first], lanes);
-            } else if lanes == Mask::XY
-                && !self.features.any_swizzle
-                && arg.are_constants(lanes)
-                // A presubtract may need the alpha addresses.
-                && !args.iter().any(|arg| self.is_folded(arg[first]))
-                && let Some(packed) = self.packed_pair(arg)
-            {
-                *argument = packed;
             } else {
                 self.varied(argument, arg, lanes);
+            }
+            has_fold |= argument.presubtract.is_some();
+        }
+        if has_fold || has_constant_vectors {
+            self.resolve_constants(args, lanes, arguments, has_fold);
+        }
+    }
+
+    /// Constant vectors come last, since a constant may have to share the address of a presubtract's source.
+    #[inline(never)]
+    fn resolve_constants(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments, has_fold: bool) {
+        for (index, arg) in args.iter().enumerate().filter(|(_, arg)| arg.are_constants(lanes)) {
+            let scalar = arg.broadcast(lanes);
+            let special = if has_fold && scalar.is_none_or(|scalar| scalar.select().is_none()) {
+                let mut folded =
+                    args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
+                folded.find_map(|(sum, folded)| self.shared_with_fold(arg, lanes, sum, folded))
+            } else if scalar.is_none() && lanes == Mask::XY && !self.features.any_swizzle {
+                self.packed_pair(arg)
+            } else {
+                None
+            };
+            match special {
+                Some(argument) => arguments[index] = argument,
+                None if scalar.is_none() => self.varied(&mut arguments[index], arg, lanes),
+                None => {}
             }
         }
     }

@@ -84,7 +84,7 @@ impl Interpreter {
                 open.push(at);
             }
             let destination = number(instruction.destination.register);
-            let instruction = instruction.clone();
+            let instruction = *instruction;
             code.push(Operation { instruction, shape: opcode.shape(), sources, destination, partner });
         }
 
