@@ -122,5 +122,5 @@ fn a_lookups_reader_waits_while_two_ops_need_the_alpha_unit_but_not_for_one() {
     let code = with("RCP temp[2].x, input[2].y");
     assert!(code.position("RCP") < code.position("MAX"));
     let code = with("MOV temp[2].x, temp[1].x");
-    assert!(code.position("RCP") > code.position("MAX"));
+    assert_eq!(code.position("RCP"), code.position("MAX"));
 }
