@@ -69,6 +69,13 @@ impl Ball {
         let chosen = if self.value.partial_cmp(&other.value) == Some(side) { self } else { other };
         match self.compare(other) {
             Some(_) => chosen,
+            // It may be the one's infinity or the other's finite value.
+            None if chosen.value.is_infinite()
+                && self.radius.min(other.radius) == MAY_BE_FINITE
+                && self.radius != other.radius =>
+            {
+                Self::UNDEFINED
+            }
             None if (self.value + other.value).is_finite() || self.value == other.value => {
                 Self { value: chosen.value, radius: self.radius.max(other.radius) }
             }
