@@ -74,6 +74,8 @@ pub const STALL_SLACK: i32 = 16;
 
 /// The source instructions that may be compiled again for a program that is one instruction too long. Each
 /// further instruction leaves a quarter.
-pub const NUDGE_WORK: usize = 4000;
+pub const NUDGE_WORK: usize = 800;
+/// The same for a user who has asked for hoisting, and so puts fitting before compile time.
+pub const NUDGE_WORK_WITH_HOISTING: usize = 4000;
 /// How many decisions each of those attempts changes.
 pub const NUDGED_DECISIONS: usize = 8;

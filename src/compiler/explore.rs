@@ -53,7 +53,8 @@ pub fn nudge(attempts: &mut Attempts<'_>) {
     else {
         return;
     };
-    let count = (costs::NUDGE_WORK / attempts.work) >> (2 * (need - limit - 1)).min(16);
+    let budget = if attempts.job.options.hoist { costs::NUDGE_WORK_WITH_HOISTING } else { costs::NUDGE_WORK };
+    let count = (budget / attempts.work) >> (2 * (need - limit - 1)).min(16);
     log::debug!("retrying up to {count} times with single decisions changed");
     for attempt in 0..count {
         let mut strategy = attempts.best.strategy;

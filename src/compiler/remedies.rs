@@ -98,6 +98,8 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
             hoist_eighths::<1>,
             |strategy, _| (strategy.frugal_constants, strategy.vectorise) = (true, false),
             |strategy, _| (strategy.frugal_constants, strategy.split_constant_pairs) = (true, true),
+            // Once each scalar is stored only once, hoisting may leave fewer of them.
+            |strategy, outline| strategy.hoisted_steps = strategy.hoisted_steps.max(outline.hoisted_steps),
         ],
         Resource::Temporaries => &[
             |strategy, _| {
@@ -115,7 +117,6 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
                 (strategy.window, strategy.pressure_slack, strategy.late_lookups) = (MAX_WINDOW, 64, false);
                 (strategy.presubtract_readers, strategy.avoid_nops) = ([16; 2], false);
             },
-            |strategy, outline| strategy.dots_per_scaling = if outline.has_dots { 3 } else { 1 },
             |strategy, outline| strategy.widen_dots = outline.has_dots,
             |strategy, _| strategy.reassociate = false,
             |strategy, outline| strategy.flatten_all = outline.has_flow,

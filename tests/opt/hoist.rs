@@ -178,3 +178,26 @@ fn what_reaches_an_amplifier_is_hoisted_only_if_no_copy_of_it_varies() {
     };
     assert_eq!(["MOV", "FRC"].map(fractions), [2, 0]);
 }
+
+#[test]
+fn a_positive_number_leaves_a_max_to_meet_a_uniform() {
+    let lit = |bound, factor| {
+        lengths(&format!(
+            "const[1] = {{ -0.8 0 0 0 }}; MUL temp[0], input[0], const[1].x; MAX temp[0], temp[0], {bound}; MUL output[0], temp[0], {factor}"
+        ))
+    };
+    assert_eq!(lit("none.0", "const[0]"), [3, 2]);
+    assert_eq!([lit("none.1", "const[0]"), lit("none.0", "input[1]")], [[3, 3]; 2]);
+}
+
+#[test]
+fn a_colour_is_composed_apart_from_its_alpha() {
+    let tinted = |alpha| {
+        format!(
+            "MUL temp[0].xyz, input[0], const[0]; MOV temp[0].w, {alpha}; MUL output[0], temp[0], const[1]"
+        )
+    };
+    assert_eq!(lengths(&tinted("input[1]")), [2, 1]);
+    assert_eq!(hoisted(&tinted("input[1]")).derived().len(), 3);
+    assert_eq!(hoisted(&tinted("const[2]")).derived().len(), 4);
+}

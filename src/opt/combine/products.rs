@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::constants::Rounding;
-use super::ranges::normalised_by;
+use super::ranges::{is_moderate_number, normalised_by};
 use super::rewriter::Rewriter;
 use crate::base::costs;
 use crate::ir::graph::{Kind, Op, Operand, Sink, Vector};
@@ -272,4 +272,33 @@ fn scaled_vector(product: &Op, lanes: Mask) -> Option<(Vector, Operand)> {
         [Some(scalar), None] => Some((b, scalar)),
         _ => None,
     }
+}
+
+/// `max(x * k, 0)` as `max(x, 0) * k`, for a positive number, where the readers' own constants can take that in.
+pub fn factor_out_of_max(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let (lanes, id) = (op.lanes, rewriter.id);
+    (op.args[1].is(Operand::ZERO, lanes) && rewriter.notes_on(id).linear_reads >= rewriter.reads_of(id))
+        .then_some(())?;
+    // `x * k` or `(x + 1) * k`, as `x`, the addend and `k`.
+    let scaled = |reader: &Op, side| {
+        let [x, k, addend] = rewriter.owned_mad(reader, side)?.args;
+        let (x, k) = if k.broadcast(lanes)?.is_negated() { (-x, -k) } else { (x, k) };
+        let has_form = addend.is(Operand::ZERO, lanes) || addend.equals(&k, lanes);
+        (has_form && k.all(lanes, |k| is_moderate_number(rewriter.graph, k) && k != Operand::ONE))
+            .then_some((x, addend, k))
+    };
+    let ((x, addend, k), cofactor) = scaled(op, 0).map(|found| (found, None)).or_else(|| {
+        let product = rewriter.owned_mad(op, 0).filter(Op::is_product)?;
+        (0..2).find_map(|side| Some((scaled(&product, side)?, Some(product.args[1 - side]))))
+    })?;
+    let mut value = if addend.is(Operand::ZERO, lanes) {
+        x
+    } else {
+        rewriter.emit_mad(op, lanes, [x, Vector::ONE, Vector::ONE])
+    };
+    if let Some(cofactor) = cofactor {
+        value = rewriter.emit_mad(op, lanes, [value, cofactor, Vector::ZERO]);
+    }
+    let bounded = rewriter.emit(op.beside(Kind::Max, lanes, &[value, Vector::ZERO]));
+    Some(Op { kind: Kind::Mad, args: [bounded, k, Vector::ZERO], ..*op })
 }

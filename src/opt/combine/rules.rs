@@ -83,7 +83,11 @@ pub fn for_op(op: &Op) -> &'static [Rule] {
         Kind::Mad if op.is_sum() => SUMS,
         Kind::Mad => MADS,
         Kind::Dot => DOTS,
-        Kind::Max => &[(ALWAYS, ranges::clamp_cosine), (HOISTING, constants::merge_bounds)],
+        Kind::Max => &[
+            (ALWAYS, ranges::clamp_cosine),
+            (HOISTING, constants::merge_bounds),
+            (HOISTING, products::factor_out_of_max),
+        ],
         Kind::Min => &[(HOISTING, constants::merge_bounds)],
         Kind::Rcp => RECIPROCALS,
         Kind::Lg2 => &[(ALWAYS, powers::cancel_inverse)],
