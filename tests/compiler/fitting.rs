@@ -253,7 +253,6 @@ fn pairs_of_constants_are_split_only_if_they_do_not_fit_otherwise() {
         let pairs = repeat(8, |n| format!("MAX temp[0].xy, -temp[0], const[{}]", 40 + n));
         compile(Target::R400, &through(&(wide + &pairs))).stats
     };
-    let (roomy, tight) = (reading(20), reading(32));
-    assert_eq!(tight.constants, 32);
-    assert!(tight.rgb + tight.alpha > roomy.rgb + roomy.alpha + 12);
+    let (roomy, tight) = (reading(20), reading(31));
+    assert!(tight.rgb + tight.alpha >= roomy.rgb + roomy.alpha + 11 + 6);
 }

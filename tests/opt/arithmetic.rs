@@ -114,3 +114,11 @@ fn constants_are_folded_unless_their_rounding_would_be_amplified() {
     };
     assert_eq!(["7.7", "43758.5"].map(hash), [0, 1]);
 }
+
+#[test]
+fn a_blend_written_as_two_mads_reaches_its_ends() {
+    let text = "MAD temp[0].xyz, -input[0], input[2].x, input[0]; MAD output[0].xyz, input[1], input[2].x, temp[0]; MOV output[0].w, none.1";
+    for &target in Target::ALL {
+        assert_eq!(color(target, text, &[[1073741824.0; 4], [3.0; 4], [1.0; 4]]), [3.0, 3.0, 3.0, 1.0]);
+    }
+}

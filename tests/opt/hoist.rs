@@ -201,3 +201,13 @@ fn a_colour_is_composed_apart_from_its_alpha() {
     assert_eq!(hoisted(&tinted("input[1]")).derived().len(), 3);
     assert_eq!(hoisted(&tinted("const[2]")).derived().len(), 4);
 }
+
+#[test]
+fn a_blend_of_uniforms_reaches_its_ends() {
+    let text = "SUB temp[0], none.1, input[0]; MUL temp[0], temp[0], const[0].x; MAD temp[0], input[0], const[0].y, temp[0]; MUL output[0], temp[0], const[0].z";
+    for &target in Target::ALL {
+        let pixel =
+            pixel_with(&hoisting(target), text, &[[0.0, 1.0, 0.0, 1.0]], [1073741824.0, 3.0, 2.0, 0.0]);
+        assert_eq!(pixel.color(0), Some([2147483648.0, 6.0, 2147483648.0, 6.0]));
+    }
+}

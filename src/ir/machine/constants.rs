@@ -8,7 +8,7 @@ use wide::{CmpEq, i32x4};
 use super::address::SlotId;
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::paired::ConstantSource;
-use crate::ir::program::{Channel, Literal, Mask, Select, Swizzle};
+use crate::ir::program::{Channel, Literal, Mask, Omod, Select, Swizzle};
 
 /// One constant in one word: the bits of a number, or else a NaN whose payload numbers a draw-time value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,10 +147,10 @@ impl ConstantPool {
     }
 
     /// How many different scalars it holds, up to sign, among the first 256. Masks and the numbers that a swizzle
-    /// can give are left out.
+    /// or an omod can give are left out.
     pub fn distinct(&self) -> usize {
         let is_needed = |scalar: &Scalar| match scalar.as_number() {
-            Some(number) => ![0.0, 0.5, 1.0].contains(&number.abs()),
+            Some(number) => number != 0.0 && Omod::from_factor(number.abs()).is_none(),
             None => scalar.0 < Scalar::ANY_POSITIVE.0,
         };
         let scalars = self.slots.iter().flat_map(|slot| slot.0).filter(is_needed);

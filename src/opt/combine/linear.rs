@@ -12,6 +12,7 @@ use arrayvec::ArrayVec;
 use super::constants::Rounding;
 use super::ranges::is_large_number;
 use super::rewriter::Rewriter;
+use super::sums::is_fade;
 use crate::base::costs;
 use crate::ir::graph::{Kind, Op, Operand, Value, Vector};
 use crate::ir::program::{Channel, Mask};
@@ -173,6 +174,10 @@ impl<'a, 'b> Sum<'a, 'b> {
         let (at, op, is_owned) = candidates
             .filter_map(|(at, term)| {
                 let op = self.source(&term.value).filter(|op| self.can_multiply_out(term, op))?;
+                // Among other terms it may be half of a blend, which must reach its ends.
+                let is_alone =
+                    || self.variable_terms().filter(|other| other.arms & term.arms != 0).count() == 1;
+                (!is_fade(&op) || is_alone()).then_some(())?;
                 let is_owned = self.owns(&term.value);
                 // An op that others read goes too, if they all take it in as this one does.
                 let may_go = |operand: Operand| {

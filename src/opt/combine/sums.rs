@@ -143,7 +143,7 @@ pub fn share_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         let (terms, weight) = common_factor(op, link)?;
         // Beside an addend, the presubtracts of both halves would leave no address for the weight.
         let has_room = (at == 0 && link.is_product()) || (lanes.len() < 4 && may_presubtract(&terms, lanes));
-        has_room.then_some((at, terms, weight))
+        (has_room && !is_fade(link)).then_some((at, terms, weight))
     })?;
     let sum = rewriter
         .fold_mad(lanes, [&a, &Vector::ONE, &b], Rounding::Forbidden)
@@ -195,4 +195,13 @@ pub fn share_product(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let start = rewriter.emit_mad(op, lanes, [a, b, Vector::ZERO]);
     let span = rewriter.emit_mad(op, lanes, [end, Vector::ONE, -start]);
     Some(Op { args: [weight, span, start], ..*op })
+}
+
+/// Whether `op` is `a - a * t`, the half of a blend that must vanish where `t` is 1.
+pub fn is_fade(op: &Op) -> bool {
+    let fades = |[a, b, c]: [Operand; 3]| {
+        let is_opposite = (a.is_negated() != b.is_negated()) != c.is_negated();
+        is_opposite && !c.is_signless() && [a.unsigned(), b.unsigned()].contains(&c.unsigned())
+    };
+    op.kind == Kind::Mad && op.lanes.iter().any(|lane| fades(op.lane_args(lane)))
 }
