@@ -5,12 +5,11 @@ use std::process::ExitCode;
 use std::slice;
 
 use anyhow::Result;
-use r300c::Target;
 
 use crate::files;
 use crate::inputs::Input;
 use crate::picture::{self, PictureArgs};
-use crate::simulate::SimulateArgs;
+use crate::simulate::{SimulateArgs, SubjectArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,11 +24,8 @@ Corners come in the order top left, top right, bottom left, bottom right.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A program or microcode, FILE#N for the Nth of several programs, or - for standard input
-    file: PathBuf,
-    /// Compile for this chip and run the microcode [default: run the source]
-    #[arg(short, long, value_name = "CHIP")]
-    target: Option<Target>,
+    #[command(flatten)]
+    subject: SubjectArgs,
     #[command(flatten)]
     simulate: SimulateArgs,
     /// The PNG file to write, or - for standard output. Killed pixels are transparent
@@ -40,9 +36,9 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<ExitCode> {
-    let input = Input::named(&args.file);
+    let input = Input::named(&args.subject.file);
     files::check_not_an_input(Some(&args.output), args.simulate.files().iter().chain([&input.path]))?;
-    let simulation = args.simulate.load(&input, args.target)?;
+    let simulation = args.simulate.load(&input, args.subject.target)?;
     args.simulate.check_names(slice::from_ref(&simulation))?;
     let seed = args.picture.seed(&simulation)?;
     let mut drawn = args.picture.draw(&simulation, seed)?;

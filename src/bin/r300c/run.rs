@@ -1,15 +1,13 @@
 //! `r300c run`: prints what a program computes for one pixel.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
 use anyhow::{Context, Result};
-use r300c::Target;
 
 use crate::inputs::Input;
-use crate::simulate::{Seed, SimulateArgs, Simulation};
+use crate::simulate::{Seed, SimulateArgs, Simulation, SubjectArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,11 +22,8 @@ One number fills all four channels. With two or three, z is 0 and w is 1.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A program or microcode, FILE#N for the Nth of several programs, or - for standard input
-    file: PathBuf,
-    /// Compile for this chip and run the microcode [default: run the source]
-    #[arg(short, long, value_name = "CHIP")]
-    target: Option<Target>,
+    #[command(flatten)]
+    subject: SubjectArgs,
     #[command(flatten)]
     simulate: SimulateArgs,
     /// Show each instruction, and the registers that it wrote
@@ -43,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let simulation = args.simulate.load(&Input::named(&args.file), args.target)?;
+    let simulation = args.simulate.load(&Input::named(&args.subject.file), args.subject.target)?;
     args.simulate.check_names(slice::from_ref(&simulation))?;
     let environment = simulation.environment(args.seed.map(Seed))?;
     let Simulation { source, simulator, .. } = simulation;

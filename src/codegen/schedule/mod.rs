@@ -12,6 +12,7 @@ mod candidates;
 mod emit;
 mod flow;
 mod lookups;
+mod merging;
 mod nodes;
 mod pairing;
 mod pressure;

@@ -11,6 +11,14 @@ struct Bucket {
     value: Value,
 }
 
+/// What an earlier value with the same hash is to a new one.
+pub enum Match {
+    Same,
+    Other,
+    /// It was computed in an arm or a loop that has ended, so the new one takes its place.
+    Stale,
+}
+
 /// The values computed so far, under open addressing.
 #[derive(Default)]
 pub struct Computed {
@@ -41,24 +49,24 @@ impl Computed {
         self.rehashed.extend(self.buckets.iter().filter(|bucket| bucket.hash != 0));
         self.reset(self.buckets.len());
         while let Some(Bucket { hash, value }) = self.rehashed.pop() {
-            self.probe(hash, value, |_| false);
+            self.probe(hash, value, |_| Match::Other);
         }
     }
 
-    /// An earlier value with this `hash` that `is_same` accepts. If there is none, `new` is added.
+    /// An earlier value with this `hash` that is the same. If there is none, `new` is added.
     #[inline(always)]
     pub fn find_or_insert(
         &mut self,
         hash: u64,
         new: Value,
-        is_same: impl FnMut(Value) -> bool,
+        compare: impl FnMut(Value) -> Match,
     ) -> Option<Value> {
         let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.probe((mixed >> 32) as u32 | 1, new, is_same)
+        self.probe((mixed >> 32) as u32 | 1, new, compare)
     }
 
     #[inline(always)]
-    fn probe(&mut self, hash: u32, new: Value, mut is_same: impl FnMut(Value) -> bool) -> Option<Value> {
+    fn probe(&mut self, hash: u32, new: Value, mut compare: impl FnMut(Value) -> Match) -> Option<Value> {
         let (wrap, mut at) = (self.buckets.len() - 1, hash as usize / 2);
         loop {
             let bucket = &mut self.buckets[at & wrap];
@@ -67,10 +75,14 @@ impl Computed {
                 self.len += 1;
                 return None;
             }
-            if bucket.hash == hash && is_same(bucket.value) {
-                return Some(bucket.value);
+            match if bucket.hash == hash { compare(bucket.value) } else { Match::Other } {
+                Match::Same => return Some(bucket.value),
+                Match::Other => at += 1,
+                Match::Stale => {
+                    bucket.value = new;
+                    return None;
+                }
             }
-            at += 1;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Makes ops, unless their results are already known.
 
+use super::computed::Match;
 use super::fold::may_fold;
 use super::walk::Walk;
 use crate::ir::graph::{Graph, Key, Kind, Op, Operand, Value, Vector, digest};
@@ -26,14 +27,14 @@ impl Walk<'_> {
         self.state.computed.reserve(4);
         for lane in op.lanes {
             let (graph, mut negated) = (&*self.graph, false);
-            let is_same = |earlier: Value| {
+            let matches = |earlier: Value| {
                 let other = if earlier.op() == id { &op } else { &graph[earlier.op()] };
                 let ((own, own_sign), (key, sign)) = (lane_key(&op, lane), lane_key(other, earlier.lane()));
                 negated = own_sign != sign;
-                other.kind == kind && key == own && is_available(graph, other)
+                compare(graph, other, other.kind == kind && key == own)
             };
             let hash = lane_hash(op.lane_args(lane));
-            if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(lane), is_same) {
+            if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(lane), matches) {
                 results[lane] = Operand::from(earlier).negated_if(negated);
                 op.lanes &= !Mask::from(lane);
                 if earlier.op() != id {
@@ -89,14 +90,14 @@ impl Walk<'_> {
             op.args.swap(0, 1);
         }
         let (graph, id) = (&*self.graph, self.graph.next_id(op.kind));
-        let is_same = |earlier: Value| {
+        let matches = |earlier: Value| {
             let other = &graph[earlier.op()];
-            other.kind == op.kind && other.args == op.args && is_available(graph, other)
+            compare(graph, other, other.kind == op.kind && other.args == op.args)
         };
         let [a, b] = [0, 1].map(|arg| digest(op.args[arg].0.map(Operand::bits)));
         let hash = u64::from(a) << 32 | u64::from(b ^ op.kind.code());
         self.state.computed.reserve(1);
-        if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(Channel::X), is_same) {
+        if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(Channel::X), matches) {
             let held = &mut self.graph[earlier.op()].precision;
             *held = op.precision.max(*held);
             return earlier.op().results(op.lanes);
@@ -120,9 +121,13 @@ impl Walk<'_> {
     }
 }
 
-/// Whether every pixel that gets to the current block has run `op`.
-fn is_available(graph: &Graph, op: &Op) -> bool {
-    graph.flow.dominates(op.block, graph.flow.last_block())
+/// An `earlier` op is of use only if every pixel that gets to the current block has run it.
+fn compare(graph: &Graph, earlier: &Op, is_same: bool) -> Match {
+    match graph.flow.dominates(earlier.block, graph.flow.last_block()) {
+        true if is_same => Match::Same,
+        true => Match::Other,
+        false => Match::Stale,
+    }
 }
 
 /// The same for any order and any signs of the operands, and so for equal keys.

@@ -54,6 +54,15 @@ pub struct SimulateArgs {
     source: SourceArgs,
 }
 
+#[derive(clap::Args)]
+pub struct SubjectArgs {
+    /// A program or microcode, FILE#N for the Nth of several programs, or - for standard input
+    pub file: PathBuf,
+    /// Compile for this chip and run the microcode [default: run the source]
+    #[arg(short, long, value_name = "CHIP")]
+    pub target: Option<Target>,
+}
+
 /// A program that is ready to run.
 pub struct Simulation<'a> {
     args: &'a SimulateArgs,
