@@ -211,3 +211,17 @@ fn a_blend_of_uniforms_reaches_its_ends() {
         assert_eq!(pixel.color(0), Some([2147483648.0, 6.0, 2147483648.0, 6.0]));
     }
 }
+
+#[test]
+fn what_is_compared_is_not_multiplied_out() {
+    let blend = "SUB temp[0], input[0], const[0]; MAD temp[0], temp[0], const[1], const[2]";
+    assert!(hoisted(&format!("{blend}; SGE output[0], temp[0], input[1]")).derived().is_empty());
+    assert!(!hoisted(&format!("{blend}; MAX output[0], temp[0], input[1]")).derived().is_empty());
+}
+
+#[test]
+fn constants_of_mixed_signs_are_stored_with_their_signs() {
+    let offset = |swizzle| format!("MAX output[0].xyz, input[0], const[0].{swizzle}");
+    assert_eq!(lengths(&offset("x-yzw")), [2, 1]);
+    assert!(hoisted(&offset("-x-y-zw")).derived().is_empty());
+}

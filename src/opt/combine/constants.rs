@@ -63,6 +63,7 @@ impl Rewriter<'_> {
                 }
                 _ if a == Operand::ZERO || b == Operand::ZERO => c,
                 _ if b == Operand::ONE && c == Operand::ZERO => a,
+                _ if a == Operand::ONE && c == Operand::ZERO => b,
                 _ => self.graph.derive(Kind::Mad, [a, b, c]),
             };
         }

@@ -3,7 +3,7 @@
 use super::linear::is_linear;
 use super::rewriter::Rewriter;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
-use crate::ir::program::{Channel, Omod};
+use crate::ir::program::{Channel, Mask, Omod};
 
 fn is_hoistable(op: &Op) -> bool {
     op.sink == Sink::Free && op.kind.is_alu() && (op.kind != Kind::Mov || op.saturate)
@@ -43,6 +43,10 @@ impl Rewriter<'_> {
             let is_uniform =
                 is_hoistable(&op) && op.precision != Precision::Exact && op.args.iter().all(is_uniform);
             self.notes[id.index()].is_uniform = is_uniform;
+            // What is compared must stay equal where it is equal.
+            if op.is_sum() && self.notes_on(id).is_tested {
+                op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].is_tested = true);
+            }
             if is_linear {
                 op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].linear_reads += 1);
             }
@@ -80,6 +84,23 @@ impl Rewriter<'_> {
             if varying_kinds >> op.kind.code() & 1 == 0 {
                 self.id = id;
                 self.become_constants(&op, results[id.index()]);
+            }
+        }
+    }
+
+    /// An argument has one sign and one abs for all lanes, so the CPU applies those of constants that differ.
+    #[inline(never)]
+    pub fn even_out_constants(&mut self, id: OpId) {
+        let op = self.graph[id];
+        let positions = op.positions_for(op.lanes);
+        let lanes = if positions == Mask::XYZW { Mask::XYZ } else { positions };
+        for (index, arg) in op.args.iter().enumerate().filter(|_| op.kind.is_alu() && !op.is_precise()) {
+            let signed = lanes & !arg.numbers();
+            if arg.are_constants(lanes) && signed.len() > 1 && !arg.has_one_modifier(signed) {
+                for lane in signed.filter(|lane| !arg[lane].is_plain()) {
+                    self.graph[id].args[index][lane] =
+                        self.graph.derive(Kind::Mad, [arg[lane], Operand::ONE, Operand::ZERO]);
+                }
             }
         }
     }

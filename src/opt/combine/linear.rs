@@ -49,7 +49,7 @@ struct Sum<'a, 'b> {
     has_select: bool,
     /// The values that would no longer be computed, each read by them or by the root, and what they cost.
     dead: ArrayVec<Value, { 4 * MAX_EXPANSIONS }>,
-    reads: ArrayVec<Value, { 12 * (4 * MAX_EXPANSIONS + 1) }>,
+    reads: ArrayVec<Value, { 12 * (MAX_EXPANSIONS + 1) }>,
     saved: u32,
 }
 
@@ -64,15 +64,23 @@ pub fn is_linear(op: &Op, is_constant: impl Fn(&Vector) -> bool) -> bool {
         }
 }
 
+/// Whether `op` is of a kind that may be multiplied out.
+fn is_open(op: &Op) -> bool {
+    matches!(op.kind, Kind::Mad | Kind::Dot | Kind::Cmp) && !op.has_output_modifier() && !op.is_precise()
+}
+
 pub fn compose(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let notes = rewriter.may_hoist().then(|| rewriter.notes_on(rewriter.id))?;
     // A lone linear reader will take this op along with its own.
     let is_inner =
         notes.linear_reads == op.lanes.len() as u32 && rewriter.reads_of(rewriter.id) == notes.linear_reads;
-    if is_inner || notes.is_tested || op.is_precise() {
+    if is_inner || notes.is_tested || op.is_precise() || (op.kind == Kind::Dot && op.lanes.len() > 1) {
         return None;
     }
-    let mut trial = Sum::of(rewriter, op, false)?;
+    let first = op.positions_for(op.lanes).first()?;
+    op.args.iter().any(|arg| is_open(&rewriter.graph[arg[first].op()])).then_some(())?;
+    let mut trial = Sum::new(rewriter, op, false);
+    trial.take_root()?;
     let mut best = (0, 0);
     while trial.expansions < MAX_EXPANSIONS && trial.expand_next().is_some() {
         let gain = trial.cost().map_or(0, |cost| trial.saved.saturating_sub(cost));
@@ -82,7 +90,8 @@ pub fn compose(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     }
     let expansions = Some(best.1).filter(|&expansions| expansions > 0)?;
     drop(trial);
-    let mut sum = Sum::of(rewriter, op, true)?;
+    let mut sum = Sum::new(rewriter, op, true);
+    sum.take_root()?;
     while sum.expansions < expansions {
         sum.expand_next()?;
     }
@@ -102,14 +111,24 @@ fn cost_of(op: &Op) -> u32 {
 }
 
 impl<'a, 'b> Sum<'a, 'b> {
-    fn of(rewriter: &'a mut Rewriter<'b>, root: &'a Op, has_weights: bool) -> Option<Self> {
-        (root.kind != Kind::Dot || root.lanes.len() == 1).then_some(())?;
-        let (terms, dead, mut reads) = (ArrayVec::new(), ArrayVec::new(), ArrayVec::new());
-        root.for_each_operand(root.lanes, |operand| reads.push(operand.value()));
-        let saved = cost_of(root);
-        let mut sum =
-            Self { rewriter, root, has_weights, terms, expansions: 0, has_select: false, dead, reads, saved };
-        let one = Vector::ONE;
+    #[inline(always)]
+    fn new(rewriter: &'a mut Rewriter<'b>, root: &'a Op, has_weights: bool) -> Self {
+        let (terms, dead, reads) = (ArrayVec::new(), ArrayVec::new(), ArrayVec::new());
+        Self {
+            rewriter,
+            root,
+            has_weights,
+            terms,
+            expansions: 0,
+            has_select: false,
+            dead,
+            reads,
+            saved: cost_of(root),
+        }
+    }
+
+    fn take_root(&mut self) -> Option<()> {
+        let (root, one) = (self.root, Vector::ONE);
         let whole = Term {
             value: one,
             cofactor: one,
@@ -118,8 +137,8 @@ impl<'a, 'b> Sum<'a, 'b> {
             is_finite: true,
             is_scalar: true,
         };
-        sum.can_multiply_out(&whole, root).then(|| sum.multiply_out(whole, root))??;
-        Some(sum)
+        root.for_each_operand(root.lanes, |operand| self.reads.push(operand.value()));
+        self.can_multiply_out(&whole, root).then(|| self.multiply_out(whole, root))?
     }
 
     fn is_constant(&self, vector: &Vector) -> bool {
@@ -142,11 +161,8 @@ impl<'a, 'b> Sum<'a, 'b> {
     fn source(&self, vector: &Vector) -> Option<Op> {
         let lanes = self.root.lanes;
         let behind = |lanes: Mask| {
-            let source = &self.rewriter.graph[vector[lanes.first()?].op()];
-            let is_open = matches!(source.kind, Kind::Mad | Kind::Dot | Kind::Cmp)
-                && !source.has_output_modifier()
-                && !source.is_precise();
-            is_open.then(|| self.rewriter.behind(self.root, vector, lanes))?
+            is_open(&self.rewriter.graph[vector[lanes.first()?].op()])
+                .then(|| self.rewriter.behind(self.root, vector, lanes))?
         };
         if vector.source(lanes).is_some() {
             return behind(lanes);
@@ -347,7 +363,7 @@ impl<'a, 'b> Sum<'a, 'b> {
     }
 
     /// Emits all ops but the last, and returns that one.
-    fn emit(mut self) -> Option<Op> {
+    fn emit(&mut self) -> Option<Op> {
         let (root, lanes) = (self.root, self.root.lanes);
         let first = lanes.first()?;
         let in_dot = self.dot_terms();

@@ -138,6 +138,9 @@ impl Rewriter<'_> {
                 self.replace(id, new);
             }
         }
+        if self.may_hoist() {
+            self.even_out_constants(id);
+        }
         self.graph.order.push(id);
     }
 

@@ -145,8 +145,10 @@ impl Rewriter<'_> {
     fn lies_together(&self, arg: &Vector, lanes: Mask) -> bool {
         let any_swizzle = self.plan.features.any_swizzle;
         if arg.are_constants(lanes) {
-            // A number can be stored with either sign.
-            return arg.are_numbers(lanes) || arg.has_one_modifier(lanes & !arg.numbers());
+            // A number can be stored with either sign, and so can what the CPU computes.
+            return arg.are_numbers(lanes)
+                || self.may_hoist()
+                || arg.has_one_modifier(lanes & !arg.numbers());
         }
         let lanes = lanes.filter(|lane| !(any_swizzle && arg[lane] == Operand::ZERO));
         if !arg.has_one_modifier(lanes) {
