@@ -165,14 +165,11 @@ fn the_square_of_a_doubled_value_takes_one_product() {
 }
 
 #[test]
-fn only_r500_adds_a_root_without_its_reciprocal() {
-    let text =
-        "RSQ temp[0].x, |input[0].x|; RCP temp[0].x, temp[0].x; ADD output[0].x, temp[0].x, input[1].x";
-    assert_eq!(
-        [Target::R500, Target::R300].map(|target| after(Pass::Combine, target, text)),
-        ["RSQ MAD", "RSQ RCP ADD"]
-    );
-    assert_eq!(color(Target::R500, text, &[[0.0; 4], [3.0; 4]])[0], 3.0);
+fn a_root_that_is_added_to_keeps_its_values_at_zero_and_infinity() {
+    let text = "RCP temp[0].x, input[0].x; RSQ temp[0].x, |temp[0].x|; RCP temp[0].x, temp[0].x
+        ADD output[0].x, temp[0].x, input[1].x";
+    let sum = |inverse_square| color(Target::R500, text, &[[inverse_square; 4], [3.0; 4]])[0];
+    assert_eq!([f32::INFINITY, 0.0].map(sum), [3.0, f32::INFINITY]);
 }
 
 #[test]

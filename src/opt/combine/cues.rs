@@ -13,13 +13,12 @@ pub const PRODUCT: Cues = 1;
 pub const SUM: Cues = 1 << 1;
 pub const DOT: Cues = 1 << 2;
 pub const SELECT: Cues = 1 << 3;
-pub const RECIPROCAL: Cues = 1 << 4;
-pub const ROOT: Cues = 1 << 5;
-const OTHER: Cues = 1 << 6;
+pub const ROOT: Cues = 1 << 4;
+const OTHER: Cues = 1 << 5;
 pub const MAD: Cues = PRODUCT | SUM;
-pub const ANY_OP: Cues = MAD | DOT | SELECT | RECIPROCAL | ROOT | OTHER;
+pub const ANY_OP: Cues = MAD | DOT | SELECT | ROOT | OTHER;
 /// The argument is a constant instead.
-pub const CONSTANT: Cues = 1 << 7;
+pub const CONSTANT: Cues = 1 << 6;
 
 /// In `a` or `b`.
 pub const fn factor(cues: Cues) -> Cues {
@@ -86,7 +85,6 @@ impl Rewriter<'_> {
             Kind::Mad => SUM,
             Kind::Dot => DOT,
             Kind::Cmp => SELECT,
-            Kind::Rcp => RECIPROCAL,
             Kind::Rsq => ROOT,
             kind if kind.is_alu() => OTHER,
             _ => 0,

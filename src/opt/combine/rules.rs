@@ -32,7 +32,6 @@ const SUMS: &[Rule] = &[
     (operand(SUM), constants::merge_addends),
     (weighted(SELECT), selects::fold_into_select),
     (operand(DOT), sums::extend_dot),
-    (operand(RECIPROCAL), sums::fuse_root),
     (HOISTING, linear::compose),
     (HOISTING, vectors::split_off_alpha),
 ];

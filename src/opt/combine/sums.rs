@@ -4,7 +4,6 @@ use arrayvec::ArrayVec;
 
 use super::constants::Rounding;
 use super::rewriter::Rewriter;
-use crate::base::target::Target;
 use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::program::Mask;
 use crate::opt::strategy::Choice;
@@ -62,18 +61,6 @@ fn rebuild_chain(rewriter: &mut Rewriter<'_>, reader: &Op, chain: &[Op], start: 
     let add = |sum, link: &Op| rewriter.emit_mad(reader, reader.lanes, [link.args[0], link.args[1], sum]);
     let rest = chain[1..].iter().rev().fold(start, add);
     Op { args: [chain[0].args[0], chain[0].args[1], rest], ..*reader }
-}
-
-/// `sqrt(x) + c` as `x * rsq(x) + c`. R500 takes 0 times infinity to be 0; the others are not known to.
-pub fn fuse_root(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
-    let graph = &*rewriter.graph;
-    [0, 2].into_iter().filter(|_| rewriter.plan.target == Target::R500).find_map(|side| {
-        let root = sum.args[side].broadcast(sum.lanes)?;
-        let inverse = rewriter.inside(sum, root, Kind::Rcp).filter(|inverse| inverse.is_plain())?;
-        let square = rewriter.inside(sum, inverse, Kind::Rsq)?.abs().negated_if(root.is_negated());
-        (graph.uses(root.value()) == sum.lanes.len() as u32)
-            .then(|| Op { args: [Vector::splat(square), Vector::splat(inverse), sum.args[2 - side]], ..*sum })
-    })
 }
 
 /// `(a * j + b * k) * m + c` as `a * (j * m) + (b * (k * m) + c)`, for constant weights.
