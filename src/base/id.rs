@@ -43,6 +43,17 @@ macro_rules! entity_id {
 }
 pub(crate) use entity_id;
 
+/// Empties `buffer`, and gives it room for `capacity` items. Growing it instead would copy what it held, and
+/// doubling would need three times the room at the peak.
+#[inline]
+pub fn restart<T>(buffer: &mut Vec<T>, capacity: usize) {
+    buffer.clear();
+    if buffer.capacity() < capacity {
+        buffer.shrink_to_fit();
+        buffer.reserve_exact(capacity);
+    }
+}
+
 /// A vector that only an `I` can index.
 #[derive(Debug)]
 pub struct IdVec<I, T>(Vec<T>, PhantomData<I>);

@@ -5,6 +5,8 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::ops::{Index, IndexMut};
 
+use super::id::restart;
+
 /// Names one element of a [`List`]. It stays valid until that element is removed, and is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id(u32);
@@ -155,7 +157,7 @@ impl<T> List<T> {
     where
         T: Copy,
     {
-        self.links.clear();
+        restart(&mut self.links, other.links.len());
         self.links.extend(&other.links);
         *self = Self { links: core::mem::take(&mut self.links), ..*other };
     }

@@ -3,41 +3,26 @@
 use super::needs::Needs;
 use super::pipeline::{Job, Pipeline};
 use crate::base::error::Error;
-use crate::driver::stats::Stats;
+use crate::base::target::Resource;
 use crate::opt::strategy::Strategy;
-
-/// How good an attempt is. Lower is better, in the order in which goals give way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cost {
-    pub excess: usize,
-    pub cycles: usize,
-    pub instructions: usize,
-    pub temporaries: usize,
-    pub constants: usize,
-    /// The instructions in which each unit is busy.
-    pub rgb: usize,
-    pub alpha: usize,
-}
 
 #[derive(Clone, Copy)]
 pub struct Attempt {
     pub strategy: Strategy,
     pub needs: Needs,
-    pub cost: Cost,
+    /// See [`Needs::excess`].
+    pub excess: usize,
 }
 
 impl Attempt {
-    fn of(pipeline: &Pipeline, job: Job<'_>, strategy: Strategy, needs: Needs) -> Self {
-        let Stats { cycles, instructions, temporaries, constants, rgb, alpha, .. } =
-            Stats::of_paired(&pipeline.code);
-        let excess = needs.excess(job.options.target);
-        let cost = Cost { excess, cycles, instructions, temporaries, constants, rgb, alpha };
-        log::trace!("{cost:?} under {strategy:?}");
-        Self { strategy, needs, cost }
+    pub fn fits(&self) -> bool {
+        self.excess == 0
     }
 
-    pub fn fits(&self) -> bool {
-        self.cost.excess == 0
+    /// Lower is nearer to fitting.
+    fn cost(&self) -> (usize, [usize; 3]) {
+        let spent = [Resource::Instructions, Resource::Temporaries, Resource::Constants];
+        (self.excess, spent.map(|resource| self.needs.get(resource)))
     }
 }
 
@@ -47,8 +32,6 @@ pub struct Attempts<'a> {
     pub best: Attempt,
     /// What one attempt costs, in instructions compiled.
     pub work: usize,
-    /// The most instructions that the best attempt may have, if that is limited.
-    pub max_instructions: Option<usize>,
     /// The strategy whose code the pipeline holds.
     latest: Option<Strategy>,
 }
@@ -56,24 +39,23 @@ pub struct Attempts<'a> {
 impl<'a> Attempts<'a> {
     /// Starts from the attempt that the pipeline has just made.
     pub fn after(pipeline: &'a mut Pipeline, job: Job<'a>, strategy: Strategy, needs: Needs) -> Self {
-        let (best, work) = (Attempt::of(pipeline, job, strategy, needs), pipeline.work().max(1));
-        Self { pipeline, job, best, work, max_instructions: None, latest: Some(strategy) }
+        let best = Attempt { strategy, needs, excess: needs.excess(job.options.target) };
+        Self { work: pipeline.work().max(1), pipeline, job, best, latest: Some(strategy) }
     }
 
     /// Compiles under `strategy`, and keeps the attempt if it is the best so far.
     pub fn run(&mut self, strategy: Strategy) -> Option<Attempt> {
         self.latest = None;
         let needs = self.pipeline.run(self.job, strategy, None).ok()?;
+        log::trace!("{needs:?} under {strategy:?}");
         self.latest = Some(strategy);
-        let attempt = Attempt::of(self.pipeline, self.job, strategy, needs);
+        let attempt = Attempt { strategy, needs, excess: needs.excess(self.job.options.target) };
         self.offer(attempt);
         Some(attempt)
     }
 
     pub fn offer(&mut self, attempt: Attempt) {
-        if attempt.cost <= self.best.cost
-            && self.max_instructions.is_none_or(|most| attempt.cost.instructions <= most)
-        {
+        if attempt.cost() <= self.best.cost() {
             self.best = attempt;
         }
     }

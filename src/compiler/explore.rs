@@ -4,6 +4,7 @@ use super::attempts::{Attempt, Attempts};
 use crate::base::costs;
 use crate::base::target::Resource;
 use crate::codegen::schedule::MAX_WINDOW;
+use crate::driver::stats::Stats;
 use crate::ir::graph::mix;
 use crate::opt::strategy::Strategy;
 
@@ -65,40 +66,60 @@ pub fn nudge(attempts: &mut Attempts<'_>) {
     }
 }
 
+/// An attempt with its figures.
+#[derive(Clone, Copy)]
+struct Point(Attempt, Stats);
+
+impl Point {
+    fn at(strategy: Strategy, attempts: &mut Attempts<'_>) -> Option<Self> {
+        attempts.run(strategy).map(|attempt| Self(attempt, Stats::of_paired(&attempts.pipeline.code)))
+    }
+
+    /// Lower is better, in the order in which goals give way.
+    fn cost(&self) -> [usize; 5] {
+        let Self(attempt, stats) = self;
+        [attempt.excess, stats.cycles, stats.instructions, stats.temporaries, stats.constants]
+    }
+
+    /// What the search descends. Idle halves count, since they lead to shorter code.
+    fn height(&self) -> [usize; 3] {
+        let Self(attempt, stats) = self;
+        [attempt.excess, stats.cycles + stats.instructions, stats.rgb + stats.alpha]
+    }
+}
+
 /// Tries each setting in turn, and then changes a few decisions at a time. A change that costs nothing is kept,
 /// which lets the search cross flat ground.
 pub fn explore(attempts: &mut Attempts<'_>) {
-    let size = attempts.best.cost.instructions.max(1);
-    attempts.max_instructions = attempts.best.fits().then_some(size);
+    let Some(start) = Point::at(attempts.best.strategy, attempts) else { return };
+    let size = start.1.instructions.max(1);
     let count = (MAX_INSTRUCTIONS_COMPILED / attempts.work).min(MAX_ATTEMPTS).min(8 * size * size);
-    let height = |Attempt { cost, .. }: &Attempt| {
-        (cost.excess, cost.cycles + cost.instructions, cost.rgb + cost.alpha)
-    };
-    let mut current = attempts.best;
-    let mut step = |current: &mut Attempt, strategy| {
-        if strategy != current.strategy
-            && let Some(next) = attempts.run(strategy)
-            && height(&next) <= height(current)
+    let (mut current, mut best) = (start, start);
+    let mut step = |change: &dyn Fn(&mut Strategy)| {
+        let mut strategy = current.0.strategy;
+        change(&mut strategy);
+        if strategy != current.0.strategy
+            && let Some(next) = Point::at(strategy, attempts)
         {
-            *current = next;
+            if next.height() <= current.height() {
+                current = next;
+            }
+            if next.cost() <= best.cost() && (next.1.instructions <= size || !start.0.fits()) {
+                best = next;
+            }
         }
     };
     for (set, values) in SETTINGS {
-        for &value in *values {
-            let mut strategy = current.strategy;
-            set(&mut strategy, value);
-            step(&mut current, strategy);
-        }
+        values.iter().for_each(|&value| step(&|strategy| set(strategy, value)));
     }
     for attempt in 0..count {
-        let mut strategy = current.strategy;
         if attempt % 8 == 0 {
             let (set, values) = SETTINGS[random(attempt, 0) % SETTINGS.len()];
-            set(&mut strategy, values[random(attempt, 1) % values.len()]);
+            step(&|strategy| set(strategy, values[random(attempt, 1) % values.len()]));
         } else {
             // Most bits stand for no decision that matters, so several are flipped at once.
-            flip(&mut strategy, size, attempt, 1 + random(attempt, 0) % (3 + size / 16));
+            step(&|strategy| flip(strategy, size, attempt, 1 + random(attempt, 0) % (3 + size / 16)));
         }
-        step(&mut current, strategy);
     }
+    attempts.best = best.0;
 }

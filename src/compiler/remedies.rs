@@ -13,11 +13,9 @@ use crate::ir::program::{Constant, Instruction, Program, Register};
 use crate::opt::strategy::Strategy;
 
 /// What a program has that a remedy could work on.
-#[derive(Default)]
 pub struct Outline {
-    has_dots: bool,
     has_flow: bool,
-    lookups: u32,
+    lookups: usize,
     /// The different scalars in the constant slots.
     constants: usize,
     pub hoisted_steps: usize,
@@ -25,19 +23,12 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(graph: &Graph, machine: &MachineProgram) -> Self {
-        let constants = machine.constants.distinct();
-        let mut outline = Self {
+        Self {
             has_flow: !graph.flow.is_straight(),
-            constants,
+            lookups: graph.live_ops().filter(|op| matches!(op.kind, Kind::Lookup(..))).count(),
+            constants: machine.constants.distinct(),
             hoisted_steps: graph.derived.len(),
-            ..Self::default()
-        };
-        for &id in &graph.order {
-            outline.has_dots |= graph[id].kind == Kind::Dot;
-            outline.lookups += u32::from(matches!(graph[id].kind, Kind::Lookup(..)));
         }
-
-        outline
     }
 }
 
@@ -70,7 +61,7 @@ pub fn is_beyond_remedy(
     match resource {
         Resource::TextureInstructions | Resource::BranchDepth => true,
         Resource::AluInstructions | Resource::Instructions => {
-            need - limit > if is_thorough || outline.has_flow { limit / 4 } else { limit / 16 }
+            need - limit > if is_thorough || outline.has_flow { limit / 4 } else { limit / 20 }
         }
         Resource::Constants => {
             outline.hoisted_steps == 0
@@ -78,9 +69,7 @@ pub fn is_beyond_remedy(
         }
         Resource::Indirections => need > limit + 1,
         // Only smaller blocks of lookups save many.
-        Resource::Temporaries => {
-            need - limit > outline.lookups as usize + if is_thorough { limit } else { limit / 4 }
-        }
+        Resource::Temporaries => need - limit > outline.lookups + if is_thorough { limit } else { limit / 4 },
         _ => false,
     }
 }
@@ -96,8 +85,10 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
             hoist_eighths::<4>,
             hoist_eighths::<2>,
             hoist_eighths::<1>,
-            |strategy, _| (strategy.frugal_constants, strategy.vectorise) = (true, false),
-            |strategy, _| (strategy.frugal_constants, strategy.split_constant_pairs) = (true, true),
+            |strategy, _| {
+                (strategy.frugal_constants, strategy.split_constant_pairs) = (true, true);
+                strategy.vectorise = false;
+            },
             // Once each scalar is stored only once, hoisting may leave fewer of them.
             |strategy, outline| strategy.hoisted_steps = strategy.hoisted_steps.max(outline.hoisted_steps),
         ],
@@ -116,8 +107,8 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
             |strategy, _| {
                 (strategy.window, strategy.pressure_slack, strategy.late_lookups) = (MAX_WINDOW, 64, false);
                 (strategy.presubtract_readers, strategy.avoid_nops) = ([16; 2], false);
+                strategy.widen_dots = true;
             },
-            |strategy, outline| strategy.widen_dots = outline.has_dots,
             |strategy, _| strategy.reassociate = false,
             |strategy, outline| strategy.flatten_all = outline.has_flow,
         ],
@@ -125,9 +116,9 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
     }
 }
 
-fn split_blocks<const SIZE: u32>(strategy: &mut Strategy, outline: &Outline) {
+fn split_blocks<const SIZE: usize>(strategy: &mut Strategy, outline: &Outline) {
     if outline.lookups > SIZE {
-        strategy.block_size = Some(SIZE as usize);
+        strategy.block_size = Some(SIZE);
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
 use super::order::Order;
-use crate::base::id::{IdVec, entity_id};
+use crate::base::id::{IdVec, entity_id, restart};
 use crate::ir::graph::{OpId, Operand, Value, Vector};
 use crate::ir::machine::Temp;
 use crate::ir::program::{Channel, Mask};
@@ -92,9 +92,8 @@ pub struct Locations {
 
 impl Locations {
     pub fn reset(&mut self, ops: usize) {
-        self.values.clear();
-        // Copies add ops, and growing by doubling would need three times the room.
-        self.values.reserve_exact(ops + ops / 2);
+        // Copies add ops.
+        restart(&mut self.values, ops + ops / 2);
         self.values.resize(ops, [Location::UNPLACED; 4]);
         self.in_place.clear();
         self.in_place.resize(ops, Mask::NONE);

@@ -6,6 +6,7 @@ use super::arguments::{Resolver, Tables};
 use super::locations::{Locations, RegisterKind, Task};
 use super::order::Order;
 use super::presubtract::Folds;
+use crate::base::id::restart;
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
 use crate::ir::machine::{
     Address, Arrangement, MachineArgument, MachineOp, MachineProgram, Operation, Pending, RGB, Scalar, Unit,
@@ -39,8 +40,7 @@ impl Selector {
         tables.fold_addresses.reset(folds.len(), Default::default());
         tables.draw_time.clear();
         tables.draw_time.resize(graph.op_count(), [Scalar::FREE; 4]);
-        machine.ops.clear();
-        machine.ops.reserve_exact(locations.tasks.len());
+        restart(&mut machine.ops, locations.tasks.len());
         machine.dependences.clear();
         machine.last_uses.clear();
         machine.constants.clear();

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::nodes::{Node, Nodes, StageId};
 use crate::base::costs;
-use crate::base::id::{EntityId, IdVec};
+use crate::base::id::{EntityId, IdVec, restart};
 use crate::base::target::Resource;
 use crate::ir::flow::BlockId;
 use crate::ir::machine::{Dependence, MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
@@ -43,8 +43,7 @@ impl Stages {
     /// Makes the node of each op.
     #[inline(never)]
     pub fn build(&mut self, machine: &MachineProgram, plan: &Plan, nodes: &mut Nodes) {
-        nodes.clear();
-        nodes.reserve_exact(machine.ops.len());
+        restart(nodes, machine.ops.len());
         self.blocks.clear();
         self.register_bound = 0;
         for ops in machine.ops.chunk_by(|a, b| a.block == b.block) {

@@ -11,25 +11,24 @@ pub struct OpId(u32);
 
 impl OpId {
     /// The op whose lanes are 0, 0.5, 1 and "undefined".
-    pub const FIXED: Self = Self(Self::CONSTANT | Self::NUMBER);
-
-    const CONSTANT: u32 = 1 << 27;
-    const NUMBER: u32 = 1 << 26;
-    const INDEX: u32 = Self::NUMBER - 1;
+    pub const FIXED: Self = Self(Operand::CONSTANT | Operand::NUMBER);
 
     #[inline]
     pub(super) fn new(index: usize, is_constant: bool, is_number: bool) -> Self {
-        debug_assert!(index <= Self::INDEX as usize, "building refuses a graph long before it is this large");
-        let flags = (u32::from(is_constant) * Self::CONSTANT) | (u32::from(is_number) * Self::NUMBER);
-        Self(index as u32 | flags)
+        debug_assert!(
+            index < 1 << (32 - Operand::OP_SHIFT),
+            "building refuses a graph long before it is this large"
+        );
+        let flags = (u32::from(is_constant) * Operand::CONSTANT) | (u32::from(is_number) * Operand::NUMBER);
+        Self((index as u32) << Operand::OP_SHIFT | flags)
     }
 
     pub fn index(self) -> usize {
-        (self.0 & Self::INDEX) as usize
+        (self.0 >> Operand::OP_SHIFT) as usize
     }
 
     pub const fn lane(self, lane: Channel) -> Value {
-        Value(self.0 << 2 | lane.index() as u32)
+        Value(self.0 | (lane.index() as u32) << Operand::LANE_SHIFT)
     }
 }
 
@@ -39,15 +38,15 @@ pub struct Value(u32);
 
 impl Value {
     pub fn op(self) -> OpId {
-        OpId(self.0 >> 2)
+        OpId(self.0 & !Operand::LANE)
     }
 
     pub fn lane(self) -> Channel {
-        Channel::from_bits(self.0 as usize)
+        Channel::from_bits(self.index())
     }
 
     pub fn index(self) -> usize {
-        (self.0 & (OpId::INDEX << 2 | 3)) as usize
+        (self.0 >> Operand::LANE_SHIFT) as usize
     }
 }
 
@@ -56,12 +55,14 @@ impl Value {
 pub struct Operand(u32);
 
 impl Operand {
-    // The fields of its word.
+    // The fields of its word, from the bottom. A value and an op are the same word, with fewer of them set.
     pub(super) const NEGATE: u32 = 1;
     pub(super) const ABS: u32 = 2;
-    pub(super) const LANE: u32 = 3 << 2;
-    pub(super) const NUMBER: u32 = OpId::NUMBER << 4;
-    pub(super) const CONSTANT: u32 = OpId::CONSTANT << 4;
+    pub(super) const NUMBER: u32 = 4;
+    pub(super) const CONSTANT: u32 = 8;
+    pub(super) const LANE: u32 = 3 << Self::LANE_SHIFT;
+    const LANE_SHIFT: u32 = 4;
+    const OP_SHIFT: u32 = 6;
 
     pub const ZERO: Self = Self::of(OpId::FIXED.lane(Channel::X));
     pub const HALF: Self = Self::of(OpId::FIXED.lane(Channel::Y));
@@ -70,11 +71,11 @@ impl Operand {
     pub const UNDEFINED: Self = Self::of(OpId::FIXED.lane(Channel::W));
 
     const fn of(value: Value) -> Self {
-        Self(value.0 << 2)
+        Self(value.0)
     }
 
     pub fn value(self) -> Value {
-        Value(self.0 >> 2)
+        Value(self.0 & !(Self::NEGATE | Self::ABS))
     }
 
     pub fn op(self) -> OpId {

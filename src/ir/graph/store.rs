@@ -6,7 +6,7 @@ use core::ops::{Index, IndexMut};
 use super::memo::Memo;
 use super::op::{Kind, Op};
 use super::operand::{OpId, Operand, Value};
-use crate::base::id::IdVec;
+use crate::base::id::{IdVec, restart};
 use crate::ir::flow::{BlockId, ControlFlow};
 use crate::ir::program::{Channel, Mask};
 
@@ -35,12 +35,10 @@ impl Graph {
 
     /// Empties the graph, for a program of about `instructions` instructions.
     pub fn reset(&mut self, instructions: usize) {
-        self.ops.clear();
         self.uses.clear();
         self.order.clear();
         self.derived.clear();
-        // Growing by doubling would need three times the room at its peak.
-        self.ops.reserve_exact(instructions + instructions / 2);
+        restart(&mut self.ops, instructions + instructions / 2);
         self.flow.reset();
         self.conditions.reset(1, None);
         self.has_exact_moves = false;

@@ -215,8 +215,9 @@ impl ConstantPool {
     pub fn store_pair_in_gap(&mut self, wanted: &[Scalar; 4]) -> Option<SlotId> {
         let pair = [wanted[1], wanted[0]];
         let is_held = |held: &Slot| {
-            held.0[2..] == pair
-                || fit(held, wanted, Mask::XY, Arrangement::Rotated).is_some_and(|found| found.0 == 0)
+            // Each native swizzle that can read a pair: `xy`, `yz`, `zx` and `wz`.
+            !held.channels_with(wanted[0]).is_empty()
+                && [(0, 1), (1, 2), (2, 0), (3, 2)].iter().any(|&(x, y)| [held.0[y], held.0[x]] == pair)
         };
         let is_gap = |held: &Slot| held.channels_with(Scalar::FREE) == !Mask::XY;
         let (index, _) = self

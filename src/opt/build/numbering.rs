@@ -86,7 +86,8 @@ impl Walk<'_> {
         for arg in &mut op.args {
             *arg = arg.only(op.positions);
         }
-        if op.kind == Kind::Dot && op.args[0].0 > op.args[1].0 {
+        let place = |arg: &Vector| (arg.constants().bits(), arg.0);
+        if op.kind == Kind::Dot && place(&op.args[0]) > place(&op.args[1]) {
             op.args.swap(0, 1);
         }
         let (graph, id) = (&*self.graph, self.graph.next_id(op.kind));

@@ -72,10 +72,12 @@ impl Groups {
 
     /// Whether no new product has two factors that could each be near an end of the range.
     fn stay_in_range(&self, rewriter: &Rewriter<'_>, lanes: Mask) -> bool {
-        let extremes =
-            |group: &Factors| group.iter().filter(|factor| !rewriter.is_moderate(factor, lanes)).count();
+        let is_safe = |group: &Factors| {
+            let mut extremes = group.iter().filter(|factor| !rewriter.is_moderate(factor, lanes));
+            group.len() < 2 || extremes.nth(1).is_none()
+        };
         // Two factors make only the product that the source makes too.
-        self.len() == 2 || (extremes(&self.scalars) <= 1 && extremes(&self.vectors) <= 1)
+        self.len() == 2 || (is_safe(&self.scalars) && is_safe(&self.vectors))
     }
 }
 
@@ -124,12 +126,12 @@ fn regroup_to_depth(rewriter: &mut Rewriter<'_>, op: &Op, depth: u32) -> Option<
     let is_allowed = groups.len() >= 2
         && groups.cost() <= before
         && (rewriter.plan.strategy.reassociate || !groups.is_mixed());
-    if is_allowed && !groups.stay_in_range(rewriter, lanes) {
-        // The source's own products are in range, so fewer of them are taken apart.
-        return (depth > 1).then(|| regroup_to_depth(rewriter, op, depth - 1)).flatten();
-    }
     if !is_allowed || !rewriter.plan.decide(Choice::Reassociate, rewriter.id, groups.cost() < before) {
         return None;
+    }
+    if !groups.stay_in_range(rewriter, lanes) {
+        // The source's own products are in range, so fewer of them are taken apart.
+        return (depth > 1).then(|| regroup_to_depth(rewriter, op, depth - 1)).flatten();
     }
     let [a, b] = multiply_groups(rewriter, op, groups)?;
     let a = if omod.is_some() && number < Some(0.0) { -a } else { a };

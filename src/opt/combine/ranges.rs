@@ -56,7 +56,7 @@ impl Rewriter<'_> {
     ///
     /// R500 has twice float24's exponents, so there only a number can be too extreme.
     pub fn is_moderate(&self, factor: &Vector, lanes: Mask) -> bool {
-        factor.all(lanes, |operand| match operand.is_number() {
+        factor.all(factor.distinct(lanes), |operand| match operand.is_number() {
             true => is_moderate_number(self.graph, operand),
             false => self.plan.features.max_exponent > 2 * 62 || self.is_bounded(operand, 3),
         })
