@@ -4,7 +4,7 @@
 
 use alloc::vec::Vec;
 
-use crate::ir::paired::{Address, FetchOp, FlowOp, Pair, PairedInstruction, PairedProgram, Slot};
+use crate::ir::paired::{Address, FetchOp, FlowOp, Half, Pair, PairedInstruction, PairedProgram, Slot};
 use crate::ir::program::channel_set::{ChannelSet, word_of};
 use crate::ir::program::{Id, Mask};
 
@@ -154,16 +154,12 @@ impl Hazards {
 
 /// Whether the presubtract of `pair`, which reads a cycle early, reads what `before` writes.
 fn presubtracts_result_of(pair: &Pair, before: &Pair) -> bool {
-    let mut is_early = false;
-    pair.for_each_address(
-        Slot::Presubtract,
-        pair.slots_read()[Slot::Presubtract as usize],
-        |address, channels| {
-            let halves = [&before.rgb, &before.alpha];
-            is_early |= halves
-                .iter()
-                .any(|half| address == Address::Temp(half.register) && half.write.intersects(channels));
-        },
-    );
-    is_early
+    let is_addressed = |own: &Half, earlier: &Half| {
+        own.sources[..own.presubtract.source_count()].contains(&Address::Temp(earlier.register))
+    };
+    let written = [(&pair.rgb, &before.rgb), (&pair.alpha, &before.alpha)]
+        .into_iter()
+        .filter(|(own, earlier)| is_addressed(own, earlier))
+        .fold(Mask::NONE, |written, (_, earlier)| written | earlier.write);
+    !written.is_empty() && pair.slots_read()[Slot::Presubtract as usize].intersects(written)
 }

@@ -6,7 +6,7 @@ use super::pass::{Observer, Pass, Snapshot, show};
 use super::remedies::Outline;
 use crate::base::error::Error;
 use crate::base::limits;
-use crate::base::target::Target;
+use crate::base::target::{Resource, Target};
 use crate::codegen::derive::Deriver;
 use crate::codegen::hazards::Hazards;
 use crate::codegen::place::Placement;
@@ -78,7 +78,7 @@ impl Pipeline {
         strategy: Strategy,
         mut observer: Observer<'_>,
     ) -> Result<Needs, Error> {
-        let (plan, observer) = (&job.plan(strategy), &mut observer);
+        let (plan, observer) = (&mut job.plan(strategy), &mut observer);
         self.simplify(job.program, plan)?;
         self.show_graph(Pass::Simplify, job.program, observer);
         self.combine(plan);
@@ -103,11 +103,17 @@ impl Pipeline {
         self.combiner.run(&mut self.graph, plan);
     }
 
-    pub fn pair(&mut self, program: &Program, plan: &Plan, observer: &mut Observer<'_>) -> Result<(), Error> {
+    pub fn pair(
+        &mut self,
+        program: &Program,
+        plan: &mut Plan,
+        observer: &mut Observer<'_>,
+    ) -> Result<(), Error> {
         let is_vast = self.graph.order.len() > MAX_OPS && self.graph.live_ops().count() > MAX_OPS;
         if is_vast {
             Needs::at_least(&self.graph).check(plan.target)?;
         }
+        plan.strategy.frugal_constants |= self.is_crowded(plan.target);
         if self.placement.run(&mut self.graph, plan, &mut self.machine).is_err() {
             Needs::at_least(&self.graph).check(plan.target)?;
             return Err(Error::internal(
@@ -154,8 +160,14 @@ impl Pipeline {
         self.builder.steps.max(self.code.instructions.len())
     }
 
-    pub fn outline(&self) -> Outline {
-        Outline::of(&self.graph, &self.machine)
+    /// Whether the program reads so many more vectors of uniforms than the chip has slots that they must be packed.
+    fn is_crowded(&self, target: Target) -> bool {
+        let is_past = |limit: usize| self.builder.uniforms > limit + limit / 8;
+        self.graph.derived.is_empty() && target.limit(Resource::Constants).is_some_and(is_past)
+    }
+
+    pub fn outline(&self, job: Job<'_>) -> Outline {
+        Outline::of(&self.graph, &self.machine, self.is_crowded(job.options.target))
     }
 
     pub fn raise(&self, source: &Program) -> Program {

@@ -2,14 +2,11 @@
 //!
 //! Each retry costs a whole compilation, so none is made that cannot help.
 
-use bitvec::array::BitArray;
-
 use super::options::{Effort, Options};
 use crate::base::target::Resource;
 use crate::codegen::schedule::MAX_WINDOW;
 use crate::ir::graph::{Graph, Kind};
 use crate::ir::machine::MachineProgram;
-use crate::ir::program::{Constant, Instruction, Program, Register};
 use crate::opt::strategy::Strategy;
 
 /// What a program has that a remedy could work on.
@@ -18,37 +15,21 @@ pub struct Outline {
     lookups: usize,
     /// The different scalars in the constant slots.
     constants: usize,
+    /// Whether no constant was stored twice, although the strategy allowed that.
+    was_frugal: bool,
     pub hoisted_steps: usize,
 }
 
 impl Outline {
-    pub fn of(graph: &Graph, machine: &MachineProgram) -> Self {
+    pub fn of(graph: &Graph, machine: &MachineProgram, was_frugal: bool) -> Self {
         Self {
             has_flow: !graph.flow.is_straight(),
             lookups: graph.live_ops().filter(|op| matches!(op.kind, Kind::Lookup(..))).count(),
             constants: machine.constants.distinct(),
+            was_frugal,
             hoisted_steps: graph.derived.len(),
         }
     }
-}
-
-/// Whether the program reads so many more vectors of uniforms than the chip has slots that they must be packed.
-pub fn is_crowded(program: &Program, options: &Options) -> bool {
-    let Some(limit) = options.target.limit(Resource::Constants) else { return false };
-    // Only a long program has the constants to be worth the scan, or a compilation worth saving.
-    if program.instructions().len() <= 4 * limit {
-        return false;
-    }
-    let mut read = BitArray::<[u32; 8]>::ZERO;
-    for source in program.instructions().iter().flat_map(Instruction::sources) {
-        if let Register::Const(index) = source.register
-            && usize::from(index) < read.len()
-        {
-            read.set(index.into(), true);
-        }
-    }
-    let is_uniform = |&index: &usize| !matches!(program.constant(index as u16), Some(Constant::Immediate(_)));
-    read.iter_ones().filter(is_uniform).count() > limit + limit / 8
 }
 
 /// Whether a need is so far past its limit that no strategy could close the gap.
@@ -80,7 +61,7 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
         Resource::LoopDepth => &[|strategy, _| strategy.unroll = true],
         Resource::Indirections => &[|strategy, _| strategy.vectorise = false],
         Resource::Constants => &[
-            |strategy, _| strategy.frugal_constants = true,
+            |strategy, outline| strategy.frugal_constants |= !outline.was_frugal,
             hoist_eighths::<6>,
             hoist_eighths::<4>,
             hoist_eighths::<2>,

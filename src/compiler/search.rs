@@ -6,7 +6,7 @@ use super::attempts::{Attempt, Attempts};
 use super::explore::{explore, nudge};
 use super::needs::Needs;
 use super::pipeline::{Job, Pipeline};
-use super::remedies::{Outline, is_beyond_remedy, is_crowded, remedies};
+use super::remedies::{Outline, is_beyond_remedy, remedies};
 use crate::base::error::Error;
 use crate::base::target::Resource;
 use crate::compiler::Effort;
@@ -14,14 +14,12 @@ use crate::opt::strategy::Strategy;
 
 /// Leaves the best code found in the pipeline, and returns how it was made. It may still not fit.
 pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), Error> {
-    let frugal_constants = is_crowded(job.program, job.options);
-    let unhoisted = Strategy { frugal_constants, ..Strategy::default_for(job.options.target) };
-    let first = if job.options.hoist { job.first_strategy() } else { unhoisted };
+    let first = job.first_strategy();
     let needs = pipeline.run(job, first, None)?;
     if job.options.effort == Effort::Default && needs.excess(job.options.target) == 0 {
         return Ok((first, needs));
     }
-    let outline = pipeline.outline();
+    let outline = pipeline.outline(job);
     let mut attempts = Attempts::after(pipeline, job, first, needs);
     improve(&mut attempts, &outline);
 
@@ -34,10 +32,10 @@ pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), 
     if outline.hoisted_steps > 0
         && !hoisted.fits()
         && hoisted.needs.misses(job.options.target).all(could_gain)
-        && let Some(plain) = attempts.run(unhoisted)
+        && let Some(plain) = attempts.run(Strategy::default_for(job.options.target))
     {
         attempts.best = plain;
-        let outline = attempts.pipeline.outline();
+        let outline = attempts.pipeline.outline(job);
         improve(&mut attempts, &outline);
         attempts.offer(hoisted);
     }

@@ -84,7 +84,7 @@ impl Compiler {
         });
         self.pipeline.simplify(program, &plan)?;
         self.pipeline.combine(&plan);
-        self.pipeline.pair(program, &plan, &mut None)?;
+        self.pipeline.pair(program, &mut { plan }, &mut None)?;
         Ok(self.pipeline.code.clone())
     }
 }

@@ -56,7 +56,7 @@ fn fuse_threshold(graph: &mut Graph, tested: OpId) -> Option<()> {
 pub struct Invariance {
     marked: BitVec<u32>,
     marked_regions: BitVec<u32>,
-    amplifiers: Vec<OpId>,
+    roots: Vec<OpId>,
     pending: Vec<OpId>,
     /// Each phi with each op that writes it, in order.
     writers: Vec<(OpId, OpId)>,
@@ -65,23 +65,25 @@ pub struct Invariance {
 impl Invariance {
     pub fn run(&mut self, graph: &mut Graph) {
         self.marked.clear();
-        self.amplifiers.clear();
-        for at in 0..graph.order.len() {
-            let id = graph.order[at];
-            if graph[id].sink == Sink::Kill {
-                fuse_threshold(graph, id);
-            }
-            let op = &graph[id];
-            if op.kind == Kind::Kill || op.sink == Sink::Depth {
-                self.mark_root(graph, id);
-            } else if amplifies(graph, op) {
-                self.amplifiers.push(id);
+        let may_be_root = |op: &Op| {
+            op.sink != Sink::Free
+                || matches!(op.kind, Kind::Cmp | Kind::Frc | Kind::Sin | Kind::Cos | Kind::Kill)
+        };
+        let mut roots = core::mem::take(&mut self.roots);
+        roots.clear();
+        roots.extend(graph.order.iter().filter(|&&id| may_be_root(&graph[id])));
+        for &id in &roots {
+            match (graph[id].kind, graph[id].sink) {
+                (_, Sink::Kill) => _ = fuse_threshold(graph, id),
+                (Kind::Kill, _) | (_, Sink::Depth) => self.mark_root(graph, id),
+                _ => {}
             }
         }
         self.spread(graph, Precision::Exact);
-        while let Some(id) = self.amplifiers.pop() {
+        for &id in roots.iter().filter(|&&id| amplifies(graph, &graph[id])) {
             self.mark_root(graph, id);
         }
+        self.roots = roots;
         self.spread(graph, Precision::Repeatable);
     }
 

@@ -10,6 +10,14 @@ use crate::opt::strategy::Strategy;
 /// A count of channels in the RGB register file, and in the alpha one.
 type Channels = [i32; 2];
 
+fn plus(a: Channels, b: Channels) -> Channels {
+    [RGB, ALPHA].map(|half| a[half] + b[half])
+}
+
+fn less(a: Channels, b: Channels) -> Channels {
+    [RGB, ALPHA].map(|half| a[half] - b[half])
+}
+
 /// The thirds of a register that one op can add. With this much slack, the budget never binds.
 pub const ONE_REGISTER: i32 = 3;
 
@@ -26,6 +34,8 @@ pub struct Pressure {
     live: Channels,
     /// The registers that are needed in any case: by the ops in the order of rank, or by those issued so far.
     budget: i32,
+    /// On a walk backwards, the results that a later op reads.
+    is_read: IdVec<MachineOpId, bool>,
 }
 
 /// The channels that an op's result takes up. Two of one register mostly leave the third unused.
@@ -51,12 +61,21 @@ impl Pressure {
     /// The most registers that are live at once if the ops run in `order`. An unplaced scalar can take any
     /// channel that is left.
     pub fn peak(&mut self, machine: &MachineProgram, order: &[MachineOpId]) -> i32 {
-        self.reset(machine, 0);
-        let twelfths = order.iter().map(|&op| {
-            self.issue(machine, op, false);
-            (4 * self.live[RGB]).max(3 * (self.live[RGB] + self.live[ALPHA]))
-        });
-        (twelfths.fold(0, i32::max) + 11) / 12
+        self.is_read.reset(machine.ops.len(), false);
+        let (mut live, mut twelfths) = ([0; 2], 0);
+        for &id in order.iter().rev() {
+            let op = &machine.ops[id];
+            twelfths = twelfths.max(4 * live[RGB]).max(3 * (live[RGB] + live[ALPHA]));
+            if self.is_read[id] {
+                live = less(live, weight(op));
+            }
+            for dependence in machine.dependences_in(op) {
+                if !core::mem::replace(&mut self.is_read[dependence.on], true) {
+                    live = plus(live, weight(&machine.ops[dependence.on]));
+                }
+            }
+        }
+        (twelfths + 11) / 12
     }
 
     /// Counts the result of `op` as live, and the results that only it still had to read as dead.
@@ -75,11 +94,8 @@ impl Pressure {
     /// What would be live after `op`.
     fn after(&self, machine: &MachineProgram, op: MachineOpId) -> Channels {
         let sources = machine.dependences_of(op).iter().map(|dependence| &self.values[dependence.on]);
-        let change =
-            |[rgb, alpha]: Channels, source: &Value| [rgb - source.weight[RGB], alpha - source.weight[ALPHA]];
-        let [rgb, alpha] =
-            sources.filter(|source| source.unissued_users == 1).fold(self.values[op].weight, change);
-        [self.live[RGB] + rgb, self.live[ALPHA] + alpha]
+        let dying = sources.filter(|source| source.unissued_users == 1).map(|source| source.weight);
+        dying.fold(plus(self.live, self.values[op].weight), less)
     }
 
     /// The thirds of a register by which `op` would pass the budget, in the RGB unit and in the alpha one.

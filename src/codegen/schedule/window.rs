@@ -1,7 +1,7 @@
 //! Looks at the ready ops nearest the front, and scores them as candidates for the next instruction.
 
 use super::candidates::{DUE, Key, NEEDS_NOP, OUTPUT, SCORE, STALLS, in_rgb};
-use super::nodes::StageId;
+use super::nodes::{Node, StageId};
 use super::run::{Run, Scheduler};
 use crate::base::costs;
 use crate::base::id::EntityId;
@@ -27,13 +27,16 @@ impl Run<'_> {
         // No more than four ops share an instruction.
         let too_early = if self.work_left > 4 { OUTPUT } else { 0 };
         let ready = ready.iter(self.front, REACH).map(|rank| (rank, &nodes[ops[rank].index()]));
-        let keys = ready.take_while(|(_, node)| node.block <= last_block).filter_map(|(rank, node)| {
-            if node.earliest > stage || node.key & too_early != 0 {
-                return None;
-            }
+        let may_run = |node: &Node| node.earliest <= stage && node.block <= last_block;
+        let keys = ready.filter_map(|(rank, node)| {
             let mut key = node.key;
             if node.stage == stage {
                 key += DUE;
+            } else if !may_run(node) {
+                return None;
+            }
+            if key & too_early != 0 {
+                return None;
             }
             if node.early_pair == self.latest_pair {
                 key = key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE;

@@ -26,6 +26,14 @@ pub(crate) struct Need {
     pub tested: Mask,
 }
 
+impl Need {
+    #[inline]
+    fn is_all_of(self, instruction: &Instruction) -> bool {
+        self.stored.covers(instruction.destination.mask)
+            && self.tested.is_empty() == instruction.alu_result.is_none()
+    }
+}
+
 /// An `IF` or a loop whose end has been passed and whose start has not.
 #[derive(Debug)]
 struct Frame {
@@ -64,6 +72,7 @@ pub(crate) struct Liveness {
     needs: Vec<Need>,
     /// The instructions that are needed only in part, or not at all, from last to first.
     dead: Vec<Id>,
+    has_flow: bool,
     live: State,
     /// Counts the instructions found to be needed, so that a frame can tell whether it holds any.
     kept: usize,
@@ -88,7 +97,8 @@ impl Liveness {
         self.needs.clear();
         self.needs.resize(list.id_bound(), Need::default());
         self.live.reset();
-        self.kept = 0;
+        self.dead.clear();
+        (self.kept, self.has_flow) = (0, false);
         let mut cursor = list.last();
         while let Some(mut at) = cursor {
             let instruction = &list[at];
@@ -99,9 +109,12 @@ impl Liveness {
             }
             cursor = list.previous(at);
         }
-        self.find_dead(list);
+        if self.has_flow {
+            self.find_dead(list);
+        }
     }
 
+    /// Lists them afresh, since flow control is judged only when its start is reached.
     fn find_dead(&mut self, list: &List<Instruction>) {
         self.dead.clear();
         let mut precedes_endif = false;
@@ -110,13 +123,11 @@ impl Liveness {
             if precedes_endif && instruction.opcode == Opcode::Else {
                 self.needs[at.index()] = Need::default();
             }
-            let is_whole = need.stored.covers(instruction.destination.mask)
-                && need.tested.is_empty() == instruction.alu_result.is_none();
             let is_needed = !self.needed(at).is_empty();
             if is_needed {
                 precedes_endif = instruction.opcode == Opcode::EndIf;
             }
-            if !is_needed || !is_whole {
+            if !is_needed || !need.is_all_of(instruction) {
                 self.dead.push(at);
             }
         }
@@ -190,7 +201,11 @@ impl Liveness {
             Some((channel, _)) if !self.live.take(Register::AluResult, Mask::X).is_empty() => channel.into(),
             _ => Mask::NONE,
         };
-        self.needs[at.index()] = Need { stored, tested };
+        let need = Need { stored, tested };
+        self.needs[at.index()] = need;
+        if (!need.is_all_of(instruction) || (stored | tested).is_empty()) && !self.has_flow {
+            self.dead.push(at);
+        }
         self.read_for(instruction, stored | tested);
     }
 
@@ -222,6 +237,8 @@ impl Liveness {
         if stays {
             self.keep(at);
             self.read_for(instruction, Mask::XYZW);
+        } else if !self.has_flow {
+            self.dead.push(at);
         }
     }
 
@@ -232,6 +249,7 @@ impl Liveness {
     /// Moves the state into a new frame.
     fn open_frame(&mut self, end: Id) -> Range<usize> {
         let start = self.saved.len();
+        self.has_flow = true;
         self.frames.push(Frame { saved: start, kept: self.kept, end, otherwise: None });
         self.live.move_to(&mut self.saved);
         start..self.saved.len()

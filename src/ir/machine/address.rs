@@ -26,7 +26,7 @@ pub fn half_of(channel: Channel) -> usize {
     usize::from(channel == Channel::W)
 }
 
-/// A [`paired::Address`] as one word, since pairing compares them all the time: a kind above a 16-bit index.
+/// A [`paired::Address`] as one word, since pairing compares them all the time: a 16-bit index above a kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Address(u32);
 
@@ -35,20 +35,19 @@ impl Address {
     /// How many temporaries, and how many slots, an address can tell apart.
     pub const INDICES: usize = 1 << 16;
 
-    const TEMP: u32 = 1 << 16;
-    const SLOT: u32 = 2 << 16;
-    const LITERAL: u32 = 3 << 16;
+    const TEMP: u32 = 1;
+    const SLOT: u32 = 2;
+    const LITERAL: u32 = 3;
 
     #[inline]
     fn indexed(kind: u32, index: usize) -> Self {
         debug_assert!(index < Self::INDICES, "placement refuses a program with more");
-        Self(kind + index as u32)
+        Self(kind | (index as u32) << 16)
     }
 
     #[inline]
     fn split(self) -> (u32, u16) {
-        let [low, high, ..] = self.0.to_le_bytes();
-        (self.0 & !0xffff, u16::from_le_bytes([low, high]))
+        (self.0 & 3, (self.0 >> 16) as u16)
     }
 
     #[inline]
@@ -81,15 +80,15 @@ impl From<SlotId> for Address {
 impl From<Literal> for Address {
     #[inline]
     fn from(literal: Literal) -> Self {
-        Self(Self::LITERAL | u32::from(literal.code()))
+        Self::indexed(Self::LITERAL, literal.code().into())
     }
 }
 
 impl From<Address> for paired::Address {
     #[inline]
     fn from(address: Address) -> Self {
-        let index = address.number();
-        match address.0 >> 16 & 3 {
+        let (kind, index) = address.split();
+        match kind {
             0 => Self::Unused,
             1 => Self::Temp(index),
             2 => Self::Const(index),

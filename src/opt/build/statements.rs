@@ -27,7 +27,7 @@ impl GraphBuilder {
         self.loop_phis.clear();
         self.escapes.iter_mut().for_each(|escapes| escapes.clear());
         self.long_loops.clear();
-        self.steps = 0;
+        (self.steps, self.uniforms) = (0, 0);
         let (features, span) = (plan.features, Span::default());
         let mut walk =
             Walk { program, plan, features, graph, state: self, span, precise: false, has_spares: false };
@@ -217,7 +217,10 @@ impl Walk<'_> {
                         vector
                     }
                     Some(Constant::State(state)) => self.state_constant(state),
-                    None => self.graph.add(whole(Kind::Uniform(index))).results(Mask::XYZW),
+                    None => {
+                        self.state.uniforms += 1;
+                        self.graph.add(whole(Kind::Uniform(index))).results(Mask::XYZW)
+                    }
                 },
                 Register::Input(index) => self.graph.append(whole(Kind::Input(index))).results(Mask::XYZW),
                 _ => vector,

@@ -49,6 +49,8 @@ pub struct GraphBuilder {
     pub long_loops: Vec<Id>,
     /// The instructions that have been run.
     pub steps: usize,
+    /// How many vectors of uniforms have been read.
+    pub uniforms: usize,
 }
 
 pub(super) struct Walk<'a> {

@@ -137,14 +137,23 @@ fn put_operand(
 /// As in Mesa's code, an unread lane selects zero, and an unread argument is left clear.
 #[inline(always)]
 fn lanes_code(swizzle: Swizzle, unit: Unit) -> u32 {
-    let select = |lane: Channel| swizzle[lane] as u32;
-    let (code, lanes) = match unit {
-        Unit::Rgb => (select(Channel::X) | select(Channel::Y) << 3 | select(Channel::Z) << 6, 0o111),
-        Unit::Alpha => (select(Channel::W), 1),
+    const fn code_of(select: usize) -> u16 {
+        if select == Select::Unused as usize { Select::Zero as u16 } else { select as u16 }
+    }
+    static RGB_CODES: [u16; 512] = {
+        let (mut codes, mut at) = ([0; 512], 0);
+        while at < 511 {
+            codes[at] = code_of(at % 8) | code_of(at / 8 % 8) << 3 | code_of(at / 64) << 6;
+            at += 1;
+        }
+        codes
     };
-    // A lane that is `_` has all three bits set.
-    let unread = code & code >> 1 & code >> 2 & lanes;
-    if unread == lanes { 0 } else { code - unread * (Select::Unused as u32 - Select::Zero as u32) }
+    let select = |lane: Channel| swizzle[lane] as usize;
+    match unit {
+        Unit::Rgb => RGB_CODES[select(Channel::X) + 8 * select(Channel::Y) + 64 * select(Channel::Z)].into(),
+        Unit::Alpha if swizzle[Channel::W] == Select::Unused => 0,
+        Unit::Alpha => select(Channel::W) as u32,
+    }
 }
 
 #[inline(always)]
