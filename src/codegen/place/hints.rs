@@ -1,13 +1,13 @@
 //! Tells each value how it is read, and in which channel its reader would like it.
 
 use super::locations::{Locations, Use};
-use crate::ir::graph::{Graph, Sink};
+use crate::ir::graph::{Graph, OpId, Sink};
 use crate::ir::program::Channel;
 
 /// Walks backwards, so that the channels that outputs and lookups insist on reach the start of a chain.
 #[inline(never)]
-pub fn gather(graph: &Graph, locations: &mut Locations) {
-    for &id in graph.order.iter().rev() {
+pub fn gather(graph: &Graph, readers: &[OpId], locations: &mut Locations) {
+    for &id in readers.iter().rev() {
         let op = &graph[id];
         let (is_fetch, positions) = (op.kind.is_fetch(), op.positions_for(op.lanes));
         let Some(first) = positions.first().filter(|_| positions.len() > 1 || is_fetch) else { continue };

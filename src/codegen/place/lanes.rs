@@ -102,6 +102,7 @@ impl Placer<'_> {
     }
 
     fn search_shape(&mut self, id: OpId, lanes: Mask, is_fixed: bool) -> Shape {
+        self.need_hints();
         self.even_out_signs(id, lanes);
         let own = self.locations.of(id);
         let in_alpha = match is_fixed {

@@ -3,11 +3,11 @@
 //! It takes the graph and makes a [`MachineProgram`], in these steps:
 //!
 //! 1. `phis` lets values be computed straight into the channel of the phi that they feed.
-//! 2. `hints` passes the channels that readers want back to the ops that feed them.
-//! 3. `placer` walks forwards and cuts each op into tasks, one for each unit that it needs. A value is tied
-//!    to a channel only when a reader needs that, and copied only where a tie cannot hold.
-//! 4. `presubtract` folds the sums that all their readers can compute for free.
-//! 5. `select` resolves each task that is left into a machine op.
+//! 2. `placer` walks forwards and cuts each op into tasks, one for each unit that it needs. A value is tied
+//!    to a channel only when a reader needs that, and copied only where a tie cannot hold. Where there is a
+//!    choice, `hints` says which channels the readers want.
+//! 3. `presubtract` folds the sums that all their readers can compute for free.
+//! 4. `select` resolves each task that is left into a machine op.
 //!
 //! `docs/placement.md` follows one program through them.
 
@@ -61,7 +61,6 @@ impl Placement {
         if !graph.flow.is_straight() {
             coalescer.run(graph, locations);
         }
-        hints::gather(graph, locations);
         Placer::new(graph, locations, plan).place_all();
         folds.run(graph, locations, plan);
         // A task makes at most one temporary, and one slot for each of its four arguments.

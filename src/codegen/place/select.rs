@@ -112,7 +112,7 @@ impl Resolver<'_> {
     fn select(&mut self, task: Task, selected: &mut MachineOp) {
         let op = &self.graph[task.op];
         let rescaled;
-        let op = match self.is_frugal {
+        let op = match self.is_frugal && op.kind == Kind::Mad && op.args[1].are_numbers(op.lanes) {
             true => {
                 rescaled = self.with_factor_as_omod(op);
                 rescaled.as_ref().unwrap_or(op)
@@ -174,8 +174,7 @@ impl Resolver<'_> {
     #[cold]
     fn with_factor_as_omod(&self, op: &Op) -> Option<Op> {
         let number = |index: usize| self.graph.number(op.args[index].broadcast(op.lanes)?);
-        let (factor, addend) =
-            number(1).zip(number(2)).filter(|_| op.kind == Kind::Mad && op.sink != Sink::Kill)?;
+        let (factor, addend) = number(1).zip(number(2)).filter(|_| op.sink != Sink::Kill)?;
         let omod = Omod::from_factor(factor.abs() * op.omod.factor())?;
         let inline = [Operand::ZERO, Operand::HALF, -Operand::HALF, Operand::ONE, -Operand::ONE];
         let addend =

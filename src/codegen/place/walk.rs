@@ -11,8 +11,9 @@ use crate::ir::program::{Channel, Mask};
 impl Placer<'_> {
     #[inline(never)]
     pub fn place_all(&mut self) {
-        for at in 0..self.graph.order.len() {
-            self.place(self.graph.order[at]);
+        while let Some(&id) = self.graph.order.get(self.reached) {
+            self.reached += 1;
+            self.place(id);
         }
     }
 

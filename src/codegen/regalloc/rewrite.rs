@@ -1,6 +1,6 @@
 //! Renames registers in instructions, and moves lone channels.
 
-use crate::ir::paired::{Address, Fetch, Half, Pair, PairedInstruction, PairedProgram, Slot};
+use crate::ir::paired::{Address, Fetch, Half, Pair, PairedInstruction, PairedProgram};
 use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
 /// Where a virtual register goes.
@@ -34,19 +34,12 @@ pub fn find_fixed_channels(code: &PairedProgram, assignments: &mut [Assignment])
                     rgb.sources[..rgb.presubtract.source_count()].iter().copied().for_each(&mut fix);
                 }
                 // Beside `w`, only the channels of `wzy` are native.
-                for argument in rgb
-                    .arguments
-                    .iter()
-                    .filter(|argument| !features.any_swizzle && argument.slot != Slot::Presubtract)
-                {
-                    if argument.swizzle[Channel::X] == Select::W {
-                        let channels = argument.swizzle.channels(Mask::XYZ);
-                        rgb.sources
-                            .get(argument.slot as usize)
-                            .filter(|_| channels != Mask::W)
-                            .copied()
-                            .into_iter()
-                            .for_each(&mut fix);
+                for argument in &rgb.arguments {
+                    if !features.any_swizzle
+                        && argument.swizzle[Channel::X] == Select::W
+                        && argument.swizzle.channels(Mask::XYZ) != Mask::W
+                    {
+                        rgb.sources.get(argument.slot as usize).copied().into_iter().for_each(&mut fix);
                     }
                 }
             }
@@ -75,14 +68,19 @@ fn rewrite_pair(pair: &mut Pair, assignments: &[Assignment]) {
         let assigned = assignments[usize::from(*register)];
         *register = assigned.register;
         if let Some(shift) = assigned.shift {
-            let arguments = pair.rgb.arguments.iter_mut().chain(&mut pair.alpha.arguments);
-            arguments
-                .filter(|argument| argument.slot as usize == slot)
-                .for_each(|argument| follow(&mut argument.swizzle, shift));
+            follow_source(pair, slot, shift);
         }
     }
     rewrite_destination(&mut pair.rgb, assignments);
     rewrite_destination(&mut pair.alpha, assignments);
+}
+
+#[inline(never)]
+fn follow_source(pair: &mut Pair, slot: usize, shift: (Channel, Channel)) {
+    let arguments = pair.rgb.arguments.iter_mut().chain(&mut pair.alpha.arguments);
+    arguments
+        .filter(|argument| argument.slot as usize == slot)
+        .for_each(|argument| follow(&mut argument.swizzle, shift));
 }
 
 fn rewrite_destination(half: &mut Half, assignments: &[Assignment]) {
@@ -117,11 +115,7 @@ fn rewrite_fetch(fetch: &mut Fetch, assignments: &[Assignment]) {
 
 /// Makes `swizzle` read a channel where it has moved to.
 fn follow(swizzle: &mut Swizzle, (from, to): (Channel, Channel)) {
-    for position in Channel::ALL {
-        if swizzle[position] == from.into() {
-            swizzle[position] = to.into();
-        }
-    }
+    swizzle.replace(from.into(), to.into());
 }
 
 fn move_lane(swizzle: &mut Swizzle, from: Channel, to: Channel) {

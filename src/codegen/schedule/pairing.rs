@@ -8,7 +8,7 @@ use super::run::Run;
 use crate::base::costs;
 use crate::base::id::EntityId;
 use crate::ir::flow::BlockId;
-use crate::ir::machine::{ALPHA, RGB, Write, half_of};
+use crate::ir::machine::{ALPHA, MachineOpId, RGB, Write, half_of};
 use crate::ir::paired::{Pair, PairedInstruction};
 use crate::opt::strategy::Choice;
 
@@ -90,8 +90,10 @@ impl Run<'_> {
         let [rgb, alpha, either] = [classes.rgb, classes.alpha, classes.either].map(|set| set & open);
         let mut taken = self.fill_half(bundle, RGB, rgb);
         taken |= self.fill_half(bundle, RGB, either);
-        taken |= self.fill_lanes(bundle, rgb & !taken);
-        taken |= self.fill_lanes(bundle, either & !taken);
+        if let Some(host) = bundle.host(self.machine) {
+            taken |= self.fill_lanes(bundle, host, rgb & !taken);
+            taken |= self.fill_lanes(bundle, host, either & !taken);
+        }
         taken | self.fill_half(bundle, ALPHA, (alpha | either) & !taken)
     }
 
@@ -106,8 +108,7 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn fill_lanes(&mut self, bundle: &mut Bundle, set: Set) -> Set {
-        let Some(host) = (set != 0).then(|| bundle.host(self.machine)).flatten() else { return 0 };
+    fn fill_lanes(&mut self, bundle: &mut Bundle, host: MachineOpId, set: Set) -> Set {
         let merges =
             |&at: &usize| bundle.merge(self.state.candidates.op(at), host, self.machine, self.plan.features);
         members(set).filter(merges).fold(0, |taken, at| taken | 1 << at)

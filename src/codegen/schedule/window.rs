@@ -1,7 +1,7 @@
 //! Looks at the ready ops nearest the front, and scores them as candidates for the next instruction.
 
 use super::candidates::{DUE, Key, NEEDS_NOP, OUTPUT, SCORE, STALLS, in_rgb};
-use super::nodes::{Node, StageId};
+use super::nodes::StageId;
 use super::run::{Run, Scheduler};
 use crate::base::costs;
 use crate::base::id::EntityId;
@@ -27,32 +27,33 @@ impl Run<'_> {
         // No more than four ops share an instruction.
         let too_early = if self.work_left > 4 { OUTPUT } else { 0 };
         let ready = ready.iter(self.front, REACH).map(|rank| (rank, &nodes[ops[rank].index()]));
-        let may_run = |node: &Node| node.earliest <= stage && node.block <= last_block;
-        let keys = ready.filter_map(|(rank, node)| {
-            let mut key = node.key;
-            if node.stage == stage {
-                key += DUE;
-            } else if !may_run(node) {
-                return None;
-            }
-            if key & too_early != 0 {
-                return None;
-            }
-            if node.early_pair == self.latest_pair {
-                key = key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE;
-            }
-            if node.lookup_block == self.lookup_blocks {
-                key += STALLS;
-            }
-            if !FOLLOWS_PRESSURE {
-                return Some(key);
-            }
-            let [rgb, alpha] = pressure.excess(self.machine, ops[rank], strategy);
-            let excess = if rank > self.front { rgb.min(alpha) } else { 0 };
-            key -= (strategy.pressure_weight * excess) as Key * SCORE;
-            // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
-            (excess == 0 || node.stage == stage).then_some(if rgb < alpha { in_rgb(key) } else { key })
-        });
+        let keys = ready.take_while(|(_, node)| node.stage == stage || node.block <= last_block).filter_map(
+            |(rank, node)| {
+                let mut key = node.key;
+                if node.stage == stage {
+                    key += DUE;
+                } else if node.earliest > stage {
+                    return None;
+                }
+                if key & too_early != 0 {
+                    return None;
+                }
+                if node.early_pair == self.latest_pair {
+                    key = key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE;
+                }
+                if node.lookup_block == self.lookup_blocks {
+                    key += STALLS;
+                }
+                if !FOLLOWS_PRESSURE {
+                    return Some(key);
+                }
+                let [rgb, alpha] = pressure.excess(self.machine, ops[rank], strategy);
+                let excess = if rank > self.front { rgb.min(alpha) } else { 0 };
+                key -= (strategy.pressure_weight * excess) as Key * SCORE;
+                // A scalar goes to the RGB unit if the alpha file, with its one channel a register, is the fuller.
+                (excess == 0 || node.stage == stage).then_some(if rgb < alpha { in_rgb(key) } else { key })
+            },
+        );
         candidates.fill(keys, strategy.window);
     }
 }
