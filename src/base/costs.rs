@@ -28,6 +28,8 @@ pub const TIE_TRANSCENDENTAL_TO_RGB: u32 = 6;
 /// What is charged, in eighths, of a copy that other readers may use too, and of one that serves one reader.
 pub const SHARED_COPY_EIGHTHS: u32 = 6;
 pub const PRIVATE_COPY_EIGHTHS: u32 = 8;
+/// What stands in for a copy's cost until an order that needs it would win.
+pub const UNPRICED_COPY: u32 = 1;
 /// Reading a sum, or a sum's operand, through a swizzle that a presubtract lacks.
 pub const LOST_PRESUBTRACT: u32 = 4;
 

@@ -251,8 +251,10 @@ fn zeroed_derivatives_are_zero_after_every_pass() {
 fn a_reciprocal_of_zero_that_is_clamped_to_the_largest_float_raises_no_false_alarm() {
     let text = "const[0] = { 3.4028235e38 0 0 0 }
         ADD temp[0].x, input[0].x, -input[0].x
-        RCP temp[0].x, temp[0].x; MIN temp[0].x, temp[0].x, const[0].x
-        RSQ output[0].x, temp[0].x; MOV output[0].y, input[0]";
+        RCP temp[0].x, temp[0].x
+        MIN temp[0].x, temp[0].x, const[0].x
+        RSQ output[0].x, temp[0].x
+        MOV output[0].y, input[0]";
     let (program, options) = (program(text), Options::new(Target::R500).precise(true));
     assert!(Verifier::new().verify(&mut Compiler::new(), &program, &options).is_ok());
 }

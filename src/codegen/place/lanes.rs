@@ -3,6 +3,8 @@
 //! The lanes that stay together take the RGB unit, in the order under which their arguments need the fewest
 //! copies. A lane that would cost more than an operation of its own is split off as a scalar.
 
+use arrayvec::ArrayVec;
+
 use super::locations::{RegisterKind, Use};
 use super::order::{Order, OrderSet, RGB_ORDERS, is_mirrored};
 use super::placer::Placer;
@@ -13,6 +15,13 @@ use crate::ir::graph::{Kind, Op, OpId, Sink, Vector};
 use crate::ir::program::Channel::{self, W};
 use crate::ir::program::Mask;
 use crate::opt::strategy::Choice;
+
+/// Adds `extra` to the `costs` of `orders`.
+#[inline]
+fn charge(costs: &mut [u32; 6], orders: OrderSet, extra: [u32; 6]) {
+    *costs =
+        core::array::from_fn(|order| costs[order] + if orders.contains(order) { extra[order] } else { 0 });
+}
 
 /// The lanes of an op that run together in the RGB unit, their order, and what the whole op then costs extra.
 #[derive(Clone, Copy)]
@@ -179,53 +188,63 @@ impl Placer<'_> {
         mut costs: [u32; 6],
     ) -> Shape {
         let (op, positions) = (&self.graph[id], start.image(lanes));
+        // A copy of what some orders can read in place gets its true price only once another order would win.
+        let mut unpriced = ArrayVec::<(Vector, OrderSet), 3>::new();
         for (index, arg) in op.args.iter().enumerate() {
             let is_repeat =
                 || op.args[..index].iter().any(|earlier| earlier.plain().equals(&arg.plain(), lanes));
-            if lanes.len() > 1 && arg.broadcast(lanes).is_none() && !arg.are_numbers(lanes) && !is_repeat() {
-                let own = self.argument_costs(op, &start.arrange(arg, lanes), positions, orders);
-                costs = core::array::from_fn(|order| costs[order] + own[order]);
+            if lanes.len() < 2 || arg.broadcast(lanes).is_some() || arg.are_numbers(lanes) || is_repeat() {
+                continue;
+            }
+            let arg = start.arrange(arg, lanes);
+            let readable = self.locations.readable(&arg, positions, self.features);
+            if readable.unswizzled & orders == orders {
+                continue;
+            }
+            if self.is_move(op) {
+                let exact = self.graph.has_exact_moves;
+                charge(
+                    &mut costs,
+                    !self.locations.gatherable(&arg, positions, self.features, exact),
+                    [costs::RGB_OP; 6],
+                );
+            } else if readable.orders == OrderSet::NONE {
+                charge(&mut costs, OrderSet::ALL, self.copy_costs(op, &arg, positions));
+            } else {
+                if may_fold(op) || arg.source(positions).is_some_and(|source| may_fold(&self.graph[source])) {
+                    charge(&mut costs, !readable.unswizzled, [costs::LOST_PRESUBTRACT; 6]);
+                }
+                charge(&mut costs, !readable.orders, [costs::UNPRICED_COPY; 6]);
+                unpriced.push((arg, !readable.orders));
             }
         }
-        let ranks = core::array::from_fn::<_, 6, _>(|order| {
-            let cost = costs[order] + self.plan.noise(Choice::Order, 8 * id.index() + order);
-            if orders.contains(order) { 8 * cost + order as u32 } else { u32::MAX }
-        });
-        let best = ranks.into_iter().fold(u32::MAX, u32::min) as usize % 8;
-        Shape { lanes, order: start.then(RGB_ORDERS[best]), cost: costs[best] }
-    }
-
-    /// What it costs `reader` to read `positions` of `arg`, under each of `orders`.
-    fn argument_costs(&self, reader: &Op, arg: &Vector, positions: Mask, orders: OrderSet) -> [u32; 6] {
-        let readable = self.locations.readable(arg, positions, self.features);
-        if readable.unswizzled & orders == orders {
-            return [0; 6];
-        }
-        if self.is_move(reader) {
-            let gatherable =
-                self.locations.gatherable(arg, positions, self.features, self.graph.has_exact_moves);
-            return core::array::from_fn(|order| if gatherable.contains(order) { 0 } else { costs::RGB_OP });
-        }
-        let is_sum =
-            may_fold(reader) || arg.source(positions).is_some_and(|source| may_fold(&self.graph[source]));
-        let swizzled = if is_sum { costs::LOST_PRESUBTRACT } else { 0 };
-        let unreadable = OrderSet(orders.0 & !readable.orders.0);
-        if unreadable == OrderSet::NONE {
-            return core::array::from_fn(
-                |order| if readable.unswizzled.contains(order) { 0 } else { swizzled },
+        loop {
+            let ranks = core::array::from_fn::<_, 6, _>(|order| {
+                let cost = costs[order] + self.plan.noise(Choice::Order, 8 * id.index() + order);
+                if orders.contains(order) { 8 * cost + order as u32 } else { u32::MAX }
+            });
+            let best = ranks.into_iter().fold(u32::MAX, u32::min) as usize % 8;
+            let Some(at) = unpriced.iter().position(|(_, copied)| copied.contains(best)) else {
+                return Shape { lanes, order: start.then(RGB_ORDERS[best]), cost: costs[best] };
+            };
+            let (arg, copied) = unpriced.swap_remove(at);
+            charge(
+                &mut costs,
+                copied,
+                self.copy_costs(op, &arg, positions).map(|cost| cost.saturating_sub(costs::UNPRICED_COPY)),
             );
         }
-        let routed = self.routes(&self.request(reader, arg, positions, Purpose::Argument)).costs();
+    }
+
+    /// What it costs to bring `positions` of `arg` where `reader` can read them, under each order.
+    fn copy_costs(&self, reader: &Op, arg: &Vector, positions: Mask) -> [u32; 6] {
         // A copy that other readers will use too is cheaper than it looks.
         let is_shared =
             arg.all(positions, |operand| !operand.is_constant() && self.graph.uses(operand.value()) > 1);
         let eighths = if is_shared { costs::SHARED_COPY_EIGHTHS } else { costs::PRIVATE_COPY_EIGHTHS };
-        let besides = if readable.orders != OrderSet::NONE { swizzled } else { 0 };
-        core::array::from_fn(|order| match () {
-            () if readable.unswizzled.contains(order) => 0,
-            () if unreadable.contains(order) => routed[order] * eighths / 8 + besides,
-            () => swizzled,
-        })
+        self.routes(&self.request(reader, arg, positions, Purpose::Argument))
+            .costs()
+            .map(|cost| cost * eighths / 8)
     }
 
     /// Makes each argument of the shape's lanes readable.

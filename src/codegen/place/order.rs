@@ -1,6 +1,6 @@
 //! Ways to send an op's lanes to the lanes of the ALU, or to the channels of a register.
 
-use core::ops::{BitAnd, BitOr, Index};
+use core::ops::{BitAnd, BitOr, Index, Not};
 
 use crate::ir::graph::Vector;
 use crate::ir::program::Channel::{self, W, X, Y, Z};
@@ -118,6 +118,14 @@ impl BitAnd for OrderSet {
 
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
+    }
+}
+
+impl Not for OrderSet {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ Self::ALL.0)
     }
 }
 
