@@ -167,7 +167,7 @@ impl Pipeline {
     }
 
     pub fn outline(&self, job: Job<'_>) -> Outline {
-        Outline::of(&self.graph, &self.machine, self.is_crowded(job.options.target))
+        Outline::of(&self.graph, &self.code, self.is_crowded(job.options.target))
     }
 
     pub fn raise(&self, source: &Program) -> Program {

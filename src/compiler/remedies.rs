@@ -2,34 +2,72 @@
 //!
 //! Each retry costs a whole compilation, so none is made that cannot help.
 
+use arrayvec::ArrayVec;
+
 use super::options::{Effort, Options};
 use crate::base::target::Resource;
 use crate::codegen::schedule::MAX_WINDOW;
 use crate::ir::graph::{Graph, Kind};
-use crate::ir::machine::MachineProgram;
+use crate::ir::paired::{ConstantSource, PairedProgram};
+use crate::ir::program::Omod;
 use crate::opt::strategy::Strategy;
 
 /// What a program has that a remedy could work on.
 pub struct Outline {
     has_flow: bool,
     lookups: usize,
-    /// The different scalars in the constant slots.
-    constants: usize,
+    /// The channels of all the chip's constant slots.
+    channels: usize,
+    /// If those are too few, the different scalars in them, and how many there would be without hoisting.
+    scalars: usize,
+    unhoisted_scalars: usize,
     /// Whether no constant was stored twice, although the strategy allowed that.
     was_frugal: bool,
     pub hoisted_steps: usize,
 }
 
 impl Outline {
-    pub fn of(graph: &Graph, machine: &MachineProgram, was_frugal: bool) -> Self {
+    pub fn of(graph: &Graph, code: &PairedProgram, was_frugal: bool) -> Self {
+        let slots = code.target.limit(Resource::Constants).unwrap_or(0);
+        let stored = if code.constants.len() > slots { code.constants.as_flattened() } else { &[] };
+        let scalars = count_scalars(stored.iter());
+        let unhoisted_scalars = if stored.is_empty() || code.derived.is_empty() {
+            scalars
+        } else {
+            let all = stored.iter().chain(code.derived.iter().flat_map(|step| &step.args));
+            count_scalars(all.filter(|source| !matches!(source, ConstantSource::Derived(_))))
+        };
         Self {
             has_flow: !graph.flow.is_straight(),
             lookups: graph.live_ops().filter(|op| matches!(op.kind, Kind::Lookup(..))).count(),
-            constants: machine.constants.distinct(),
+            channels: 4 * slots,
+            scalars,
+            unhoisted_scalars,
             was_frugal,
             hoisted_steps: graph.derived.len(),
         }
     }
+}
+
+/// How many different scalars there are, up to sign, or 256 if there are more. Those that a swizzle or an omod can
+/// give are left out.
+fn count_scalars<'a>(sources: impl Iterator<Item = &'a ConstantSource>) -> usize {
+    let magnitudes = sources.filter_map(|&source| match source {
+        ConstantSource::Unused => None,
+        ConstantSource::Value(bits) => {
+            let magnitude = f32::from_bits(bits).abs();
+            let is_stored = magnitude != 0.0 && Omod::from_factor(magnitude).is_none();
+            is_stored.then_some(ConstantSource::Value(magnitude.to_bits()))
+        }
+        other => Some(other),
+    });
+    let mut seen = ArrayVec::<ConstantSource, 256>::new();
+    for magnitude in magnitudes {
+        if !seen.contains(&magnitude) && seen.try_push(magnitude).is_err() {
+            break;
+        }
+    }
+    seen.len()
 }
 
 /// Whether a need is so far past its limit that no strategy could close the gap.
@@ -45,8 +83,9 @@ pub fn is_beyond_remedy(
             need - limit > if is_thorough || outline.has_flow { limit / 4 } else { limit / 20 }
         }
         Resource::Constants => {
-            outline.hoisted_steps == 0
-                && outline.constants > 4 * limit + if is_thorough { limit / 8 } else { 0 }
+            // A retry can turn a number or two into something else.
+            let slack = if is_thorough { limit / 8 } else { usize::from(options.hoist) };
+            outline.scalars > outline.channels + slack && outline.unhoisted_scalars > outline.channels
         }
         Resource::Indirections => need > limit + 1,
         // Only smaller blocks of lookups save many.
@@ -70,8 +109,6 @@ pub fn remedies(resource: Resource) -> &'static [fn(&mut Strategy, &Outline)] {
                 (strategy.frugal_constants, strategy.split_constant_pairs) = (true, true);
                 strategy.vectorise = false;
             },
-            // Once each scalar is stored only once, hoisting may leave fewer of them.
-            |strategy, outline| strategy.hoisted_steps = strategy.hoisted_steps.max(outline.hoisted_steps),
         ],
         Resource::Temporaries => &[
             |strategy, _| {
@@ -103,8 +140,10 @@ fn split_blocks<const SIZE: usize>(strategy: &mut Strategy, outline: &Outline) {
     }
 }
 
+/// Hoists that share of the steps, if the slots have room for as great a share of the scalars that hoisting adds.
 fn hoist_eighths<const EIGHTHS: usize>(strategy: &mut Strategy, outline: &Outline) {
-    if outline.hoisted_steps > 0 {
+    let added = outline.scalars.saturating_sub(outline.unhoisted_scalars);
+    if added > 0 && outline.unhoisted_scalars + (added * EIGHTHS).div_ceil(8) <= outline.channels {
         (strategy.hoisted_steps, strategy.frugal_constants) = (outline.hoisted_steps * EIGHTHS / 8, true);
     }
 }

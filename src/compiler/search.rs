@@ -75,6 +75,11 @@ fn fit(attempts: &mut Attempts<'_>, outline: &Outline) -> bool {
                 attempts.run(strategy);
             }
         }
+        // Only the length of the code can still be nudged.
+        let is_length = matches!(resource, Resource::AluInstructions | Resource::Instructions);
+        if is_short(&attempts.best) && !is_length && job.options.effort == Effort::Default {
+            return false;
+        }
     }
     !is_hopeless(&attempts.best)
 }

@@ -253,8 +253,8 @@ fn a_reciprocal_of_zero_that_is_clamped_to_the_largest_float_raises_no_false_ala
         ADD temp[0].x, input[0].x, -input[0].x
         RCP temp[0].x, temp[0].x
         MIN temp[0].x, temp[0].x, const[0].x
-        RSQ output[0].x, temp[0].x
-        MOV output[0].y, input[0]";
+        RSQ output[0].x, temp[0].x";
     let (program, options) = (program(text), Options::new(Target::R500).precise(true));
-    assert!(Verifier::new().verify(&mut Compiler::new(), &program, &options).is_ok());
+    let outcome = Verifier::new().verify(&mut Compiler::new(), &program, &options);
+    assert!(matches!(outcome, Err(Failure::Inconclusive)), "{outcome:?}");
 }

@@ -247,6 +247,18 @@ fn a_power_of_two_becomes_an_omod_to_save_the_last_slot() {
 }
 
 #[test]
+fn an_addend_of_two_becomes_an_omod_to_save_the_last_slot() {
+    let sum = repeat(32, |n| format!("MAX temp[0], -temp[0], const[{n}]"));
+    let text = |addend| {
+        format!(
+            "const[40] = {{ {addend} 0 0 0 }}; SUB temp[0], const[40].x, input[1]; {sum}MAX output[0], temp[0], input[1]"
+        )
+    };
+    assert_eq!(r300(&text(2)).stats.constants, 32);
+    assert!(refusal(Target::R300, &text(4)).to_string().contains("constants"));
+}
+
+#[test]
 fn pairs_of_constants_are_split_only_if_they_do_not_fit_otherwise() {
     let reading = |vectors| {
         let wide = repeat(vectors, |n| format!("CMP temp[0].xyz, temp[0], const[{n}], -temp[0].yzxw"));

@@ -114,7 +114,7 @@ impl Resolver<'_> {
         let rescaled;
         let op = match self.is_frugal && op.kind == Kind::Mad && op.args[1].are_numbers(op.lanes) {
             true => {
-                rescaled = self.with_factor_as_omod(op);
+                rescaled = self.with_scale_as_omod(op);
                 rescaled.as_ref().unwrap_or(op)
             }
             false => op,
@@ -170,17 +170,21 @@ impl Resolver<'_> {
         selected.dependences = self.first_dependence..self.dependences.len();
     }
 
-    /// `x * 2^n + c` as `(x + c / 2^n) * 2^n`, if the swizzle can supply the new addend. That saves a constant.
+    /// `x * j + k` as `(x * (j / 2^n) + k / 2^n) * 2^n`, if the swizzle can supply both new numbers. That saves a
+    /// constant.
     #[cold]
-    fn with_factor_as_omod(&self, op: &Op) -> Option<Op> {
+    fn with_scale_as_omod(&self, op: &Op) -> Option<Op> {
         let number = |index: usize| self.graph.number(op.args[index].broadcast(op.lanes)?);
         let (factor, addend) = number(1).zip(number(2)).filter(|_| op.sink != Sink::Kill)?;
-        let omod = Omod::from_factor(factor.abs() * op.omod.factor())?;
-        let inline = [Operand::ZERO, Operand::HALF, -Operand::HALF, Operand::ONE, -Operand::ONE];
-        let addend =
-            inline.into_iter().find(|&inline| self.graph.number(inline) == Some(addend / factor.abs()))?;
-        let [one, addend] = [Operand::ONE.negated_if(factor < 0.0), addend].map(Vector::splat);
-        Some(Op { args: [op.args[0], one, addend], omod, ..*op })
+        let inline = |number: f32| {
+            let magnitudes = [Operand::ZERO, Operand::HALF, Operand::ONE];
+            let found = magnitudes.into_iter().find(|&it| self.graph.number(it) == Some(number.abs()))?;
+            Some(Vector::splat(found.negated_if(number < 0.0)))
+        };
+        [1.0, factor.abs(), 2.0 * factor.abs()].into_iter().find_map(|scale| {
+            let omod = Omod::from_factor(scale * op.omod.factor())?;
+            Some(Op { args: [op.args[0], inline(factor / scale)?, inline(addend / scale)?], omod, ..*op })
+        })
     }
 
     /// Where the task writes, and the channel of its `first` lane. A value that is still unplaced gets a

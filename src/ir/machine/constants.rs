@@ -2,13 +2,12 @@
 
 use alloc::vec::Vec;
 
-use arrayvec::ArrayVec;
 use wide::{CmpEq, i32x4};
 
 use super::address::SlotId;
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::paired::ConstantSource;
-use crate::ir::program::{Channel, Literal, Mask, Omod, Select, Swizzle};
+use crate::ir::program::{Channel, Literal, Mask, Select, Swizzle};
 
 /// One constant in one word: the bits of a number, or else a NaN whose payload numbers a draw-time value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,20 +143,6 @@ impl ConstantPool {
 
     pub fn sources(&self) -> impl Iterator<Item = [ConstantSource; 4]> {
         self.slots.iter().map(|slot| slot.0.map(|scalar| self.source(scalar)))
-    }
-
-    /// How many different scalars it holds, up to sign, among the first 256. Masks and the numbers that a swizzle
-    /// or an omod can give are left out.
-    pub fn distinct(&self) -> usize {
-        let is_needed = |scalar: &Scalar| match scalar.as_number() {
-            Some(number) => number != 0.0 && Omod::from_factor(number.abs()).is_none(),
-            None => scalar.0 < Scalar::ANY_POSITIVE.0,
-        };
-        let scalars = self.slots.iter().flat_map(|slot| slot.0).filter(is_needed);
-        let mut magnitudes: ArrayVec<u32, 256> =
-            scalars.map(|scalar| scalar.0.min(scalar.opposite().0)).take(256).collect();
-        magnitudes.sort_unstable();
-        magnitudes.chunk_by(u32::eq).count()
     }
 
     #[inline]
