@@ -2,6 +2,7 @@
 
 pub(crate) mod buckets;
 mod chips;
+pub(crate) mod condition;
 pub(crate) mod content;
 pub(crate) mod costs;
 pub(crate) mod error;

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 
 use bitvec::vec::BitVec;
 
+use crate::base::condition::require;
 use crate::base::id::EntityId;
 use crate::ir::flow::{BlockId, RegionId};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink};
@@ -44,7 +45,7 @@ fn fuse_threshold(graph: &mut Graph, tested: OpId) -> Option<()> {
     let has_form = (one, zero) == (Operand::ONE, Operand::ZERO) && threshold.is_constant() && !term.is_abs();
     let is_free =
         !sum.is_precise() && !product.is_precise() && graph.flow.in_same_loop(product.block, sum.block);
-    (has_form && is_free && graph[tested].kind == Kind::Mov && product.sink == Sink::Free).then_some(())?;
+    require(has_form && is_free && graph[tested].kind == Kind::Mov && product.sink == Sink::Free)?;
     let lane = value.value().lane();
     (sum.args[0][lane], sum.args[1][lane]) = (a.negated_if(term.is_negated()), b);
     graph[value.op()] = sum;

@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
+use crate::base::condition::require;
 use crate::base::error::{Error, ErrorKind, Span};
 use crate::ir::program::Warning;
 
@@ -136,8 +137,7 @@ impl<'a> Scanner<'a> {
         let read = |ahead: &mut Self| {
             while let Some(&first) = phrase.as_bytes().first() {
                 let word = phrase.bytes().take_while(|&byte| is_word_byte(byte)).count();
-                (if word == 0 { ahead.eat(first) } else { ahead.eat_keyword(&phrase[..word]) })
-                    .then_some(())?;
+                require(if word == 0 { ahead.eat(first) } else { ahead.eat_keyword(&phrase[..word]) })?;
                 phrase = phrase[word.max(1)..].trim_start();
             }
             Some(())

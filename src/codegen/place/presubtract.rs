@@ -10,6 +10,7 @@ use arrayvec::ArrayVec;
 use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
 use super::readable::inline_lanes;
+use crate::base::condition::require;
 use crate::base::id::{EntityId, IdVec, entity_id};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
 use crate::ir::machine::{ALPHA, HALVES, RGB, half_of};
@@ -232,7 +233,7 @@ impl Context<'_> {
                     _ if location.is_overwritten || operand.is_constant() => return None,
                     Some((register, channel)) => {
                         let is_together = *registers[half_of(channel)].get_or_insert(register) == register;
-                        (is_together && *channels[lane].get_or_insert(channel) == channel).then_some(())?;
+                        require(is_together && *channels[lane].get_or_insert(channel) == channel)?;
                     }
                     None if lanes.len() == 1 => unplaced.push(self.graph[operand.op()].kind),
                     None => return None,
@@ -281,7 +282,7 @@ impl Context<'_> {
                 fold.channels[op.args[index][lane].value().lane()]
                     .is_some_and(|channel| channel != Channel::W)
             });
-            (is_in_rgb && op.args[..2].iter().all(|arg| is_in_alpha(arg[Channel::W]))).then_some(())?;
+            require(is_in_rgb && op.args[..2].iter().all(|arg| is_in_alpha(arg[Channel::W])))?;
             all = Mask::XYZ;
         }
         let (arg, positions) = (&op.args[index], all & !op.args[index].lanes_of(Operand::UNDEFINED));
@@ -300,7 +301,7 @@ impl Context<'_> {
         if !self.plan.features.any_swizzle && arg.broadcast(positions).is_none() {
             let order =
                 if op.kind == Kind::Dot { Order::IDENTITY } else { self.locations.order_of(reader.op) };
-            positions.iter().all(|position| channel(position) == Some(order[position])).then_some(())?;
+            require(positions.iter().all(|position| channel(position) == Some(order[position])))?;
         }
         let halves = computed.iter().fold(Mask::NONE, |halves, position| {
             halves | channel(position).map_or(Mask::XYZW, |channel| HALVES[half_of(channel)])

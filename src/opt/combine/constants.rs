@@ -4,6 +4,7 @@
 
 use super::ranges::is_moderate_number;
 use super::rewriter::Rewriter;
+use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, Operand, Sink, Vector, evaluate};
 use crate::ir::program::{Mask, Omod};
 
@@ -159,9 +160,9 @@ pub fn merge_addends(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
 pub fn scale_dot(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let side = (0..2).find(|&side| op.lanes.len() == 1 && rewriter.can_fold(&op.args[1 - side], op.lanes))?;
     let factor = Vector::splat(op.args[1 - side].broadcast(op.lanes)?);
-    rewriter.is_finite(&factor, Mask::X).then_some(())?;
+    require(rewriter.is_finite(&factor, Mask::X))?;
     let source = &rewriter.graph[op.args[side][op.lanes.first()?].op()];
-    (source.kind == Kind::Dot && !source.is_precise() && !source.has_output_modifier()).then_some(())?;
+    require(source.kind == Kind::Dot && !source.is_precise() && !source.has_output_modifier())?;
     let mut dot = rewriter.owned(op, &op.args[side], op.lanes)?;
     let weights = (0..2).find(|&weights| rewriter.can_fold(&dot.args[weights], dot.positions))?;
     dot.args[weights] = rewriter.fold_mad(
@@ -210,7 +211,7 @@ pub fn double_by_sum(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         16.0 => {
             let source =
                 rewriter.owned(op, &x.plain(), op.lanes).filter(|source| !source.has_output_modifier())?;
-            (x.has_one_modifier(op.lanes)).then_some(())?;
+            require(x.has_one_modifier(op.lanes))?;
             let like = x[op.lanes.first()?];
             x = Vector(
                 rewriter.emit(Op { omod: Omod::Mul8, ..source }).0.map(|scaled| scaled.modified_like(like)),

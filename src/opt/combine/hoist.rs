@@ -34,14 +34,14 @@ impl Rewriter<'_> {
         // A bit for each kind of repeatable op that varies, and a bound on the steps of those that do not.
         let (mut varying_kinds, mut steps) = (0_u64, 0);
         for &id in order {
-            let op = self.graph[id];
+            let op = &self.graph[id];
             let positions = op.positions_for(op.lanes);
             let is_uniform = |arg: &Vector| {
-                arg.all(positions, |operand| operand.is_constant() || self.notes_on(operand.op()).is_uniform)
+                arg.all(positions & !arg.constants(), |operand| self.notes[operand.op().index()].is_uniform)
             };
-            let is_linear = is_linear(&op, is_uniform);
+            let is_linear = is_linear(op, is_uniform);
             let is_uniform =
-                is_hoistable(&op) && op.precision != Precision::Exact && op.args.iter().all(is_uniform);
+                is_hoistable(op) && op.precision != Precision::Exact && op.args.iter().all(is_uniform);
             self.notes[id.index()].is_uniform = is_uniform;
             // What is compared must stay equal where it is equal.
             if op.is_sum() && self.notes_on(id).is_tested {
@@ -51,7 +51,7 @@ impl Rewriter<'_> {
                 op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].linear_reads += 1);
             }
             match (op.precision, is_uniform) {
-                (Precision::Free, false) if takes_back_a_term(self.graph, &op) => {
+                (Precision::Free, false) if takes_back_a_term(self.graph, op) => {
                     self.graph[id].precision = Precision::Repeatable
                 }
                 (Precision::Free, _) => {}
@@ -89,12 +89,16 @@ impl Rewriter<'_> {
     }
 
     /// An argument has one sign and one abs for all lanes, so the CPU applies those of constants that differ.
-    #[inline(never)]
+    #[inline]
     pub fn even_out_constants(&mut self, id: OpId) {
-        let op = self.graph[id];
+        let op = &self.graph[id];
         let positions = op.positions_for(op.lanes);
         let lanes = if positions == Mask::XYZW { Mask::XYZ } else { positions };
-        for (index, arg) in op.args.iter().enumerate().filter(|_| op.kind.is_alu() && !op.is_precise()) {
+        if lanes.len() < 2 || !op.kind.is_alu() || op.is_precise() {
+            return;
+        }
+        for index in 0..3 {
+            let arg = self.graph[id].args[index];
             let signed = lanes & !arg.numbers();
             if arg.are_constants(lanes) && signed.len() > 1 && !arg.has_one_modifier(signed) {
                 for lane in signed.filter(|lane| !arg[lane].is_plain()) {

@@ -13,6 +13,7 @@ use super::constants::Rounding;
 use super::ranges::is_large_number;
 use super::rewriter::Rewriter;
 use super::sums::is_fade;
+use crate::base::condition::require;
 use crate::base::costs;
 use crate::ir::graph::{Kind, Op, Operand, Value, Vector};
 use crate::ir::program::{Channel, Mask};
@@ -70,15 +71,16 @@ fn is_open(op: &Op) -> bool {
 }
 
 pub fn compose(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
-    let notes = rewriter.may_hoist().then(|| rewriter.notes_on(rewriter.id))?;
+    let positions = op.positions_for(op.lanes);
+    require(rewriter.may_hoist() && is_linear(op, |arg| arg.are_constants(positions)))?;
+    let (notes, first) = (rewriter.notes_on(rewriter.id), positions.first()?);
+    require(op.args.iter().any(|arg| is_open(&rewriter.graph[arg[first].op()])))?;
     // A lone linear reader will take this op along with its own.
     let is_inner =
         notes.linear_reads == op.lanes.len() as u32 && rewriter.reads_of(rewriter.id) == notes.linear_reads;
-    if is_inner || notes.is_tested || op.is_precise() || (op.kind == Kind::Dot && op.lanes.len() > 1) {
+    if is_inner || notes.is_tested || (op.kind == Kind::Dot && op.lanes.len() > 1) {
         return None;
     }
-    let first = op.positions_for(op.lanes).first()?;
-    op.args.iter().any(|arg| is_open(&rewriter.graph[arg[first].op()])).then_some(())?;
     let mut trial = Sum::new(rewriter, op, false);
     trial.take_root()?;
     let mut best = (0, 0);
@@ -193,7 +195,7 @@ impl<'a, 'b> Sum<'a, 'b> {
                 // Among other terms it may be half of a blend, which must reach its ends.
                 let is_alone =
                     || self.variable_terms().filter(|other| other.arms & term.arms != 0).count() == 1;
-                (!is_fade(&op) || is_alone()).then_some(())?;
+                require(!is_fade(&op) || is_alone())?;
                 let is_owned = self.owns(&term.value);
                 // An op that others read goes too, if they all take it in as this one does.
                 let may_go = |operand: Operand| {
@@ -288,7 +290,7 @@ impl<'a, 'b> Sum<'a, 'b> {
             return Some(());
         }
         // Such an addend may be there to round the sum.
-        value.all(lanes, |operand| !is_large_number(self.rewriter.graph, operand)).then_some(())?;
+        require(value.all(lanes, |operand| !is_large_number(self.rewriter.graph, operand)))?;
         term.value = value;
         if !self.is_constant(&factor) {
             term.cofactor = factor;
@@ -348,10 +350,11 @@ impl<'a, 'b> Sum<'a, 'b> {
     fn cost(&self) -> Option<u32> {
         let (lanes, mut terms) = (self.root.lanes, self.variable_terms());
         let vanishes = |factor| self.rewriter.vanishes_times_zero(factor, lanes);
-        terms
-            .clone()
-            .all(|term| term.arms == BOTH_ARMS || (vanishes(&term.value) && vanishes(&term.cofactor)))
-            .then_some(())?;
+        require(
+            terms
+                .clone()
+                .all(|term| term.arms == BOTH_ARMS || (vanishes(&term.value) && vanishes(&term.cofactor))),
+        )?;
         let (count, in_dot) = (terms.clone().count(), self.dot_terms().len());
         let has_addend = count < self.terms.len();
         let is_bare = |term: &Term| self.is_one(&term.weight) && self.is_one(&term.cofactor);

@@ -2,6 +2,7 @@
 
 use super::constants::Rounding;
 use super::rewriter::Rewriter;
+use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::program::Channel::X;
 use crate::ir::program::Mask;
@@ -89,7 +90,7 @@ pub fn scale_exponential(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let lane = op.lanes.first().filter(|_| op.saturate && op.lanes.len() == 1 && rewriter.may_hoist())?;
     let side = (0..2).find(|&side| op.args[1 - side][lane].is_constant())?;
     let power = rewriter.owned(op, &op.args[side], op.lanes)?;
-    (power.kind == Kind::Ex2 && !power.has_output_modifier() && !power.is_precise()).then_some(())?;
+    require(power.kind == Kind::Ex2 && !power.has_output_modifier() && !power.is_precise())?;
     let [x, j, k] = rewriter.owned_mad(&power, 0).filter(|mad| mad.args[2][X].is_constant())?.args;
     let positive =
         rewriter.graph.derive(Kind::Max, [op.args[1 - side][lane], Operand::ZERO, Operand::UNDEFINED]);

@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::constants::Rounding;
 use super::ranges::{is_moderate_number, normalised_by};
 use super::rewriter::Rewriter;
+use crate::base::condition::require;
 use crate::base::costs;
 use crate::ir::graph::{Kind, Op, Operand, Sink, Vector};
 use crate::ir::program::{Channel, Mask, Omod};
@@ -163,8 +164,7 @@ fn multiply_groups(rewriter: &mut Rewriter<'_>, op: &Op, mut groups: Groups) -> 
 /// `(x * 2^n) * (x * 2^n)` as `x * x` with an output modifier.
 pub fn unscale_square(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (graph, lanes, root) = (&*rewriter.graph, op.lanes, &op.args[0]);
-    (root.equals(&op.args[1], lanes) && root.all(lanes, |operand| graph.uses(operand.value()) == 2))
-        .then_some(())?;
+    require(root.equals(&op.args[1], lanes) && root.all(lanes, |operand| graph.uses(operand.value()) == 2))?;
     let scaled = rewriter
         .behind(op, root, lanes)
         .filter(|scaled| scaled.is_product() && !scaled.has_output_modifier())?;
@@ -203,7 +203,7 @@ pub fn normalise_biased(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (vector, scale) = scaled_vector(op, lanes)?;
     let id = vector.source(lanes)?;
     let sum = &graph[id];
-    (sum.is_sum() && sum.args[2].is(-Operand::HALF, sum.lanes) && !sum.has_output_modifier()).then_some(())?;
+    require(sum.is_sum() && sum.args[2].is(-Operand::HALF, sum.lanes) && !sum.has_output_modifier())?;
     let (squared, terms) = normalised_by(graph, scale)?;
     let [square, ..] = graph.args_of(scale, Kind::Rsq)?;
     let is_private = graph.uses(scale.value()) == lanes.len() as u32
@@ -279,8 +279,9 @@ fn scaled_vector(product: &Op, lanes: Mask) -> Option<(Vector, Operand)> {
 /// `max(x * k, 0)` as `max(x, 0) * k`, for a positive number, where the readers' own constants can take that in.
 pub fn factor_out_of_max(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (lanes, id) = (op.lanes, rewriter.id);
-    (op.args[1].is(Operand::ZERO, lanes) && rewriter.notes_on(id).linear_reads >= rewriter.reads_of(id))
-        .then_some(())?;
+    require(
+        op.args[1].is(Operand::ZERO, lanes) && rewriter.notes_on(id).linear_reads >= rewriter.reads_of(id),
+    )?;
     // `x * k` or `(x + 1) * k`, as `x`, the addend and `k`.
     let scaled = |reader: &Op, side| {
         let [x, k, addend] = rewriter.owned_mad(reader, side)?.args;

@@ -2,6 +2,7 @@
 
 use super::constants::Rounding;
 use super::rewriter::Rewriter;
+use crate::base::condition::require;
 use crate::ir::graph::{Guard, Kind, Op, Operand, Vector};
 use crate::ir::program::{Mask, Omod};
 
@@ -149,7 +150,7 @@ pub fn merge_nested(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (lanes, test) = (op.lanes, op.args[0].broadcast(op.lanes).filter(|_| op.lanes.len() > 1)?);
     let (first, second, holds, fails) = [1, 2].into_iter().find_map(|arm| {
         let source = &rewriter.graph[op.args[arm][lanes.first()?].op()];
-        (source.kind == Kind::Cmp && !source.has_output_modifier()).then_some(())?;
+        require(source.kind == Kind::Cmp && !source.has_output_modifier())?;
         let inner = rewriter.owned(op, &op.args[arm], lanes)?;
         let shared =
             [1, 2].into_iter().find(|&shared| inner.args[shared].equals(&op.args[3 - arm], lanes))?;
@@ -203,7 +204,7 @@ pub fn select_instead_of_masking(rewriter: &mut Rewriter<'_>, op: &Op) -> Option
         let is_select = |operand: Operand| rewriter.graph[operand.op()].kind == Kind::Cmp;
         let is_connective =
             !mask.is_constant() && source.args[..2].iter().any(|arg| is_select(arg[mask.value().lane()]));
-        (is_select(mask) || is_connective).then_some(())?;
+        require(is_select(mask) || is_connective)?;
         rewriter.masked(op, side).or_else(|| rewriter.masked_by_condition(op, side))
     })
 }
@@ -213,8 +214,9 @@ pub fn fold_into_select(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let lanes = op.lanes;
     let side = (0..2).find(|&side| rewriter.can_fold(&op.args[1 - side], lanes))?;
     let source = &rewriter.graph[op.args[side][lanes.first()?].op()];
-    (source.kind == Kind::Cmp && !source.has_output_modifier() && rewriter.can_fold(&op.args[2], lanes))
-        .then_some(())?;
+    require(
+        source.kind == Kind::Cmp && !source.has_output_modifier() && rewriter.can_fold(&op.args[2], lanes),
+    )?;
     let [test, below, other] = rewriter.owned(op, &op.args[side], lanes)?.args;
     let [below, other] = [below, other]
         .map(|arm| rewriter.fold_mad(lanes, [&arm, &op.args[1 - side], &op.args[2]], Rounding::Forbidden));
@@ -226,7 +228,7 @@ pub fn select_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (lanes, test) = (op.lanes, op.args[0]);
     let is_hoisted = |arg: &Vector| rewriter.may_hoist() && arg.are_constants(lanes);
     let is_scalar = |arg: &Vector| lanes.len() > 1 && arg.broadcast(lanes).is_some();
-    (!op.is_precise() && (is_hoisted(&test) || is_scalar(&test))).then_some(())?;
+    require(!op.is_precise() && (is_hoisted(&test) || is_scalar(&test)))?;
     let (arm, [vector, factor, addend]) = [1, 2].into_iter().find_map(|arm| {
         let [a, b, c] = rewriter.owned_mad(op, arm)?.args;
         let kept = op.args[3 - arm];

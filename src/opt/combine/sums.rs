@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::constants::Rounding;
 use super::rewriter::Rewriter;
+use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::program::Mask;
 use crate::opt::strategy::Choice;
@@ -43,7 +44,7 @@ pub fn fuse_exact_product(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
     let is_power_of_two = |factor| graph.number(factor).is_some_and(|number: f32| number.to_bits() << 9 == 0);
     [0, 2].into_iter().find_map(|side| {
         let source = &graph[sum.args[side][sum.lanes.first()?].op()];
-        (source.is_product() && !source.has_output_modifier()).then_some(())?;
+        require(source.is_product() && !source.has_output_modifier())?;
         let [a, b, _] = rewriter.owned(sum, &sum.args[side], sum.lanes)?.args;
         b.all(sum.lanes, is_power_of_two).then_some(Op { args: [a, b, sum.args[2 - side]], ..*sum })
     })
@@ -123,7 +124,7 @@ pub fn share_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let (lanes, [a, b, c]) = (op.lanes, op.lane_args(op.lanes.first()?));
     let links = core::iter::successors(rewriter.peek_mad(c), |link| rewriter.peek_mad(link[2]));
     let is_shared = |factor: &Operand| factor.value() == a.value() || factor.value() == b.value();
-    links.take(MAX_CHAIN).any(|link| link[..2].iter().any(is_shared)).then_some(())?;
+    require(links.take(MAX_CHAIN).any(|link| link[..2].iter().any(is_shared)))?;
 
     let mut chain = chain_behind(rewriter, op, &op.args[2]);
     let (at, [a, b], weight) = chain.iter().enumerate().find_map(|(at, link)| {
@@ -169,7 +170,7 @@ pub fn share_product(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let has_product = |factor: &Operand| {
         rewriter.peek_mad(*factor).is_some_and(|[p, q, _]| [p.value(), q.value()].contains(&a[first].value()))
     };
-    rewriter.peek_mad(op.args[2][first])?[..2].iter().any(has_product).then_some(())?;
+    require(rewriter.peek_mad(op.args[2][first])?[..2].iter().any(has_product))?;
     let step = rewriter.owned_mad(op, 2).filter(Op::is_product)?;
     let (weight, end) = (0..2).find_map(|side| {
         let [p, q, end] = rewriter.owned_mad(&step, side)?.args;

@@ -5,6 +5,7 @@
 //! ```
 
 use super::rewriter::Rewriter;
+use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, OpId, Operand, Sink, Vector};
 use crate::ir::program::Mask;
 use crate::opt::strategy::Choice;
@@ -181,7 +182,7 @@ pub fn split_off_alpha(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         arg.source(Mask::XYZW).is_none()
             && arg.source(Mask::XYZ).is_some_and(|rgb| rewriter.graph[rgb].kind.is_alu())
     };
-    (rewriter.may_hoist() && op.lanes == Mask::XYZW && op.args.iter().any(is_parted)).then_some(())?;
+    require(rewriter.may_hoist() && op.lanes == Mask::XYZW && op.args.iter().any(is_parted))?;
     let [rgb, alpha] = [Mask::XYZ, Mask::W]
         .map(|lanes| rewriter.emit(Op { lanes, spare: Mask::NONE, known: Mask::NONE, ..*op }));
     Some(op.beside(Kind::Mov, op.lanes, &[rgb.with(Mask::W, &alpha)]))
