@@ -70,7 +70,7 @@ pub struct error {
 
 /// A limit that a program misses.
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct miss {
     /// An `r300c_resource`.
     pub resource: u32,
@@ -83,23 +83,27 @@ pub(crate) struct Failure(status, error);
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
+impl error {
+    /// What a call that succeeds leaves behind.
+    const NONE: Self = Self {
+        line: 0,
+        column: 0,
+        resource: 0,
+        need: 0,
+        limit: 0,
+        message: [0; 256],
+        further: [miss { resource: 0, need: 0, limit: 0 }; 7],
+        reserved: [0; 11],
+    };
+}
+
 impl Failure {
     fn new(status: status, cause: impl Display) -> Self {
-        Self(
-            status,
-            error {
-                line: 0,
-                column: 0,
-                resource: 0,
-                need: 0,
-                limit: 0,
-                message: message(cause),
-                further: Default::default(),
-                reserved: [0; 11],
-            },
-        )
+        Self(status, error { message: message(cause), ..error::NONE })
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn bad_argument(name: &str, fault: &str) -> Self {
         Self::new(status::BadArgument, format_args!("`{name}` {fault}"))
     }
@@ -200,20 +204,17 @@ pub(crate) unsafe fn guard(error: *mut error, body: impl FnOnce() -> Outcome) ->
         .unwrap_or_else(|_| Err(Failure::new(status::Internal, "r300c met a fault of its own")));
     #[cfg(not(feature = "std"))]
     let outcome = body();
-    match outcome {
-        Ok(()) if error.is_null() => status::Ok,
-        outcome => unsafe { report(error, outcome.err()) },
-    }
-}
-
-unsafe fn report(error: *mut error, failure: Option<Failure>) -> status {
-    let Failure(status, report) = failure.unwrap_or_else(|| Failure::new(status::Ok, ""));
+    let (status, report) = match &outcome {
+        Ok(()) => (status::Ok, &error::NONE),
+        Err(Failure(status, report)) => (*status, report),
+    };
     if !error.is_null() {
-        unsafe { error.write(report) };
+        unsafe { error.copy_from_nonoverlapping(report, 1) };
     }
     status
 }
 
+#[inline]
 fn check<T>(pointer: *const T, name: &str) -> Outcome {
     match pointer {
         _ if pointer.is_null() => Err(Failure::bad_argument(name, "is null")),
@@ -293,6 +294,7 @@ pub(crate) unsafe fn destroy<T>(object: *mut T) {
 }
 
 /// What a C enumeration's `code` stands for.
+#[inline]
 pub(crate) fn pick<T: Copy>(meanings: &[T], code: impl Into<u32>, name: &str) -> Outcome<T> {
     meanings.get(code.into() as usize).copied().ok_or_else(|| Failure::bad_argument(name, "is out of range"))
 }
@@ -302,6 +304,7 @@ pub(crate) fn code<T: PartialEq>(meanings: &[T], meaning: T) -> u8 {
     meanings.iter().position(|known| *known == meaning).unwrap_or(0) as u8
 }
 
+#[inline]
 pub(crate) fn below(limit: usize, value: impl Into<u32>, name: &str) -> Outcome<u16> {
     let value = u16::try_from(value.into()).ok().filter(|&value| usize::from(value) < limit);
     value.ok_or_else(|| Failure::bad_argument(name, "is out of range"))

@@ -130,16 +130,15 @@ pub(crate) fn mask(bits: u8, name: &str) -> Outcome<Mask> {
 }
 
 impl reg {
+    #[inline(always)]
     pub(crate) fn read(&self) -> Outcome<Register> {
-        let files: [fn(u16) -> Register; 5] =
-            [|_| Register::None, Register::Temp, Register::Input, Register::Const, Register::Output];
-        let register = pick(&files, self.file, "file")?(self.index);
-        let is_interface = matches!(register, Register::Input(_) | Register::Output(_));
-        below(
-            if is_interface { limits::INTERFACE_REGISTERS } else { limits::REGISTERS },
-            self.index,
-            "index",
-        )?;
+        use Register::*;
+
+        let index = self.index;
+        let register =
+            pick(&[None, Temp(index), Input(index), Const(index), Output(index)], self.file, "file")?;
+        let is_interface = matches!(register, Input(_) | Output(_));
+        below(if is_interface { limits::INTERFACE_REGISTERS } else { limits::REGISTERS }, index, "index")?;
         Ok(register)
     }
 }
