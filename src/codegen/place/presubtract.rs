@@ -55,8 +55,8 @@ impl Fold {
 pub struct Folds {
     folds: IdVec<FoldId, Fold>,
     by_task: IdVec<TaskId, Option<FoldId>>,
-    /// For each op, whether any of its tasks was a candidate.
-    has_candidate: Vec<bool>,
+    /// For each op, the lanes of those of its tasks that were candidates.
+    candidates: Vec<Mask>,
 }
 
 /// Whether `op` is a sum of a form that might be folded.
@@ -74,10 +74,10 @@ pub fn may_fold(op: &Op) -> bool {
 /// Whether a sum of vectors alone reads another that is a candidate. Only one of the two can be folded, and the
 /// earlier is the less likely to need a `NOP`.
 #[inline]
-fn takes_candidate(graph: &Graph, sum: Task, has_candidate: &[bool]) -> bool {
+fn takes_candidate(graph: &Graph, sum: Task, candidates: &[Mask]) -> bool {
     let is_computed = |op: &Op| !(op.args[0].constants() | op.args[2].constants()).intersects(op.lanes);
     let is_sum = |source: OpId| {
-        has_candidate[source.index()] && graph[source].lanes.len() > 1 && is_computed(&graph[source])
+        candidates[source.index()].len() > 1 && is_computed(&graph[source])
     };
     let is_private = |arg: &Vector| arg.all(sum.lanes, |operand| graph.uses(operand.value()) == 1);
     sum.lanes.len() > 1
@@ -106,16 +106,16 @@ impl Folds {
         let mut context = Context { graph, locations, plan };
         self.folds.clear();
         self.by_task.reset(context.locations.tasks.len(), None);
-        self.has_candidate.clear();
-        self.has_candidate.resize(graph.op_count(), false);
+        self.candidates.clear();
+        self.candidates.resize(graph.op_count(), Mask::NONE);
         let mut first = usize::MAX;
         for (index, (&task, id)) in context.locations.tasks.iter().zip(self.by_task.iter_mut()).enumerate() {
             if may_fold(&graph[task.op])
-                && !takes_candidate(graph, task, &self.has_candidate)
+                && !takes_candidate(graph, task, &self.candidates)
                 && let Some(fold) = context.candidate(task)
             {
                 *id = Some(self.folds.push(fold));
-                self.has_candidate[task.op.index()] = true;
+                self.candidates[task.op.index()] |= task.lanes;
                 first = first.min(index);
             }
         }
@@ -125,11 +125,11 @@ impl Folds {
             if !is_folded {
                 self.by_task[id] = None;
             }
-            let mut reads_candidate = false;
+            let mut candidates_read = Mask::NONE;
             graph[task.op].for_each_operand(task.lanes, |operand| {
-                reads_candidate |= self.has_candidate[operand.op().index()]
+                candidates_read |= self.candidates[operand.op().index()]
             });
-            if reads_candidate {
+            if !candidates_read.is_empty() {
                 self.ask_reader(&mut context, task, is_folded);
             }
         }
@@ -337,7 +337,8 @@ impl Context<'_> {
         }
         if other.are_constants(positions) {
             let scalar = other.broadcast(positions);
-            let is_inline = scalar.is_some_and(|scalar| scalar.select().is_some());
+            let is_inline = scalar.is_some_and(|scalar| scalar.select().is_some())
+                || (self.plan.features.any_swizzle && inline_lanes(other, positions, false) == positions);
             let goes_elsewhere =
                 if scalar.is_some() { halves != Mask::XYZW } else { !halves.intersects(Mask::XYZ) };
             return !is_inline && !goes_elsewhere && fold.shared_constant(sum, other, positions).is_none();
