@@ -83,6 +83,9 @@ impl Needs {
     }
 
     pub fn check(&self, target: Target) -> Result<(), Error> {
+        if self.misses(target).next().is_none() {
+            return Ok(());
+        }
         let mut misses: ArrayVec<_, { Resource::ALL.len() }> = self.misses(target).collect();
         misses.sort_by_key(|&(_, need, limit)| Reverse(1000 * need / limit));
         let mut causes =

@@ -166,8 +166,8 @@ impl Pipeline {
         self.graph.derived.is_empty() && target.limit(Resource::Constants).is_some_and(is_past)
     }
 
-    pub fn outline(&self, job: Job<'_>) -> Outline {
-        Outline::of(&self.graph, &self.code, self.is_crowded(job.options.target))
+    pub fn outline(&self, job: Job<'_>, needs: &Needs) -> Outline {
+        Outline::of(&self.graph, &self.code, needs, self.is_crowded(job.options.target))
     }
 
     pub fn raise(&self, source: &Program) -> Program {

@@ -4,10 +4,11 @@
 
 use arrayvec::ArrayVec;
 
+use super::needs::Needs;
 use super::options::{Effort, Options};
 use crate::base::target::Resource;
 use crate::codegen::schedule::MAX_WINDOW;
-use crate::ir::graph::{Graph, Kind};
+use crate::ir::graph::Graph;
 use crate::ir::paired::{ConstantSource, PairedProgram};
 use crate::ir::program::Omod;
 use crate::opt::strategy::Strategy;
@@ -27,7 +28,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn of(graph: &Graph, code: &PairedProgram, was_frugal: bool) -> Self {
+    pub fn of(graph: &Graph, code: &PairedProgram, needs: &Needs, was_frugal: bool) -> Self {
         let slots = code.target.limit(Resource::Constants).unwrap_or(0);
         let stored = if code.constants.len() > slots { code.constants.as_flattened() } else { &[] };
         let scalars = count_scalars(stored.iter());
@@ -39,7 +40,7 @@ impl Outline {
         };
         Self {
             has_flow: !graph.flow.is_straight(),
-            lookups: graph.live_ops().filter(|op| matches!(op.kind, Kind::Lookup(..))).count(),
+            lookups: needs.get(Resource::TextureInstructions),
             channels: 4 * slots,
             scalars,
             unhoisted_scalars,

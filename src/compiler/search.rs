@@ -19,7 +19,7 @@ pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), 
     if job.options.effort == Effort::Default && needs.excess(job.options.target) == 0 {
         return Ok((first, needs));
     }
-    let outline = pipeline.outline(job);
+    let outline = pipeline.outline(job, &needs);
     let mut attempts = Attempts::after(pipeline, job, first, needs);
     improve(&mut attempts, &outline);
 
@@ -35,7 +35,7 @@ pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), 
         && let Some(plain) = attempts.run(Strategy::default_for(job.options.target))
     {
         attempts.best = plain;
-        let outline = attempts.pipeline.outline(job);
+        let outline = attempts.pipeline.outline(job, &plain.needs);
         improve(&mut attempts, &outline);
         attempts.offer(hoisted);
     }

@@ -36,6 +36,20 @@ fn registers_that_a_loop_swaps_keep_both_values() {
 }
 
 #[test]
+fn a_loop_updates_a_value_in_place_only_if_the_update_waits_for_its_other_readers() {
+    let moves = |step| {
+        let body = three_rounds(&format!(
+            "TEX temp[1].x, temp[0].xyxx, 2D[0]; MAD temp[0].xy, {step}, input[1], temp[0]; MAX temp[2].x, temp[2], temp[1]"
+        ));
+        let code = r500(&format!(
+            "FRC temp[0].xy, input[0]; MOV temp[2].x, none.0; {body}ADD output[0].xy, temp[0], temp[2].x"
+        ));
+        code.count("src0.11_, src0.00_")
+    };
+    assert_eq!(["temp[1].x", "input[2].x"].map(moves), [0, 1]);
+}
+
+#[test]
 fn each_of_the_four_presubtracts_saves_an_instruction() {
     for (sum, presubtract) in [
         ("SUB temp[0], none.1, input[0]", "(1 - src0)"),
@@ -132,6 +146,28 @@ fn only_r300_copies_a_swizzled_coordinate() {
     let text = "TEX temp[0], input[0].zwww, 2D[0]; MOV output[0], temp[0]";
     assert_eq!(r500(text).position("TEX"), 0);
     assert!(r300(text).position("TEX") > 0);
+}
+
+#[test]
+fn a_sum_is_folded_beside_vectors_that_the_swizzle_supplies() {
+    let length = |arms| {
+        r500(&format!("SUB temp[0].x, input[0].x, const[0].x; CMP output[0].xyz, temp[0].x, {arms}"))
+            .stats
+            .instructions
+    };
+    assert_eq!(["none.100, none.010", "input[1].xyw, input[2].xyw"].map(length), [1, 2]);
+}
+
+#[test]
+fn a_tree_of_sums_is_folded_alike_with_and_without_a_fourth_lane() {
+    let rgb_ops = |lanes| {
+        let sums = format!(
+            "ADD temp[0].{lanes}, input[0], input[1]; ADD temp[0].{lanes}, temp[0], input[2]
+            ADD temp[0].{lanes}, temp[0], input[3]; MUL output[0].{lanes}, temp[0], input[4]"
+        );
+        r500(&sums).stats.rgb
+    };
+    assert_eq!(["xyz", "xyzw"].map(rgb_ops), [2, 2]);
 }
 
 #[test]

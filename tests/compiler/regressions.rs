@@ -145,3 +145,16 @@ fn a_lane_of_a_split_sum_shares_no_address_with_its_other_lanes() {
         ADD output[1].xy, temp[6], temp[4].wzyz";
     assert!(r300(text).stats.instructions <= 12);
 }
+
+#[test]
+fn a_half_is_given_only_one_presubtract() {
+    compiles_right_on_every_chip(include_str!("regressions/presubtract-in-both-halves.rc"));
+}
+
+#[test]
+fn the_reciprocal_root_of_a_zero_with_a_sign_is_positive() {
+    let text =
+        "const[1] = { 0 0 0 -0.5 }; SNE temp[0].yw, input[0].zzzz, input[0]; RSQ output[0].w, temp[0].y
+        TXP output[0].y, (temp[0] + const[1]).-www-w, 2D[0]";
+    assert_eq!(color(Target::R500, text, &[[0.0, 1.0, 1.0, -1.0]])[3], f32::INFINITY);
+}

@@ -79,6 +79,32 @@ fn hoisting_gives_way_when_slots_run_short() {
 }
 
 #[test]
+fn a_small_term_is_not_lost_in_a_hoisted_sum() {
+    let tiny = 2.0_f32.powi(-20);
+    for sum in [
+        "SUB temp[0], const[0].x, input[0]; ADD output[0], temp[0], const[1].x",
+        "SUB temp[0], none.1, input[0]; ADD output[0], temp[0], const[0].y",
+        "SUB temp[0], none.1, input[0]; ADD output[0], temp[0], const[1].x",
+        "SUB temp[0], none.1, input[0]; MAD output[0], temp[0], const[0].z, const[0].y",
+    ] {
+        let text = format!("const[1] = {{ {tiny} 0 0 0 }}; {sum}");
+        let pixel = pixel_with(&hoisting(Target::R300), &text, &[[1.0; 4]], [1.0, tiny, 1000.0, 0.0]);
+        assert_eq!(pixel.color(0), Some([tiny; 4]), "{sum}");
+    }
+}
+
+#[test]
+fn a_floor_is_hoisted_whole_or_not_at_all() {
+    let floor = "FRC temp[0].x, const[0].x; SUB temp[0].x, const[0].x, temp[0].x";
+    for (rest, is_hoisted) in [("MOV temp[1], input[0]", true), ("FLR temp[1], input[0]", false)] {
+        let text = format!("{floor}; {rest}; SEQ output[0], temp[0].x, temp[1]");
+        assert_eq!(!hoisted(&text).derived().is_empty(), is_hoisted);
+        let pixel = pixel_with(&hoisting(Target::R300), &text, &[[2.0; 4]], [2.7, 0.0, 0.0, 0.0]);
+        assert_eq!(pixel.color(0), Some([1.0; 4]));
+    }
+}
+
+#[test]
 fn a_reciprocal_is_not_spread_over_a_sum() {
     let text =
         "RCP temp[0].x, const[0].y; SUB temp[1], input[0], const[0].x; MUL_SAT output[0], temp[1], temp[0].x";

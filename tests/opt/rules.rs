@@ -268,3 +268,14 @@ fn a_blend_from_a_product_computes_it_once() {
     };
     assert_eq!(["input[1]", "input[2]"].map(length), [2, 3]);
 }
+
+#[test]
+fn a_scalar_is_computed_with_the_sign_of_the_vector_that_it_joins() {
+    let length = |scalar| {
+        let text = format!(
+            "MOV temp[0].xy, -input[0]; {scalar} temp[0].z, input[1].x; DP3 output[0].x, temp[0], input[2]"
+        );
+        r500(&text).stats.instructions
+    };
+    assert_eq!(["RCP", "EX2"].map(length), [2, 3]);
+}

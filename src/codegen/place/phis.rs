@@ -17,6 +17,9 @@ use crate::ir::program::{Channel, Mask};
 /// Keeps the comparison of two webs cheap.
 const MAX_WEB: usize = 48;
 
+/// How far back one reader of a value is followed to find another.
+const MAX_CHAIN: u32 = 3;
+
 /// A moment in a block: its start, somewhere inside, or its end.
 type Time = u32;
 
@@ -24,11 +27,23 @@ fn inside(block: BlockId) -> Time {
     3 * block.index() as Time + 1
 }
 
+/// Whether `later` is `earlier`, or is computed from it in at most `steps` ops of the same block.
+fn waits_for(graph: &Graph, later: Value, earlier: Value, steps: u32) -> bool {
+    let op = &graph[later.op()];
+    let mut waits = later == earlier || (later.op() == earlier.op() && op.kind.is_fetch());
+    if !waits && steps > 0 && op.block == graph[earlier.op()].block {
+        op.for_each_operand(later.lane().into(), |operand| {
+            waits = waits || waits_for(graph, operand.value(), earlier, steps - 1);
+        });
+    }
+    waits
+}
+
 #[derive(Clone, Copy, Default)]
 struct LiveRange {
     start: Time,
     end: Time,
-    /// The one value that reads it at its end, if there is only one.
+    /// The value that reads it at its end, if that waits for all the others that do.
     last_reader: Option<Value>,
     /// The next member of its web's ring, unless it is alone.
     next: Option<Value>,
@@ -87,7 +102,11 @@ impl Coalescer {
                 if let Sink::Phi(phi) = op.sink {
                     self.unite(value, phi.lane(lane));
                 }
-                op.for_each_operand(lane.into(), |operand| self.note_read(graph, operand.value(), value));
+                op.for_each_operand(lane.into(), |operand| {
+                    if self.is_near_phi[operand.op().index()] {
+                        self.note_read(graph, operand.value(), value);
+                    }
+                });
             }
         }
     }
@@ -105,8 +124,10 @@ impl Coalescer {
         let range = &mut self.ranges[value.index()];
         if time > range.end {
             (range.end, range.last_reader) = (time, Some(reader));
-        } else if time == range.end && range.last_reader != Some(reader) {
-            range.last_reader = None;
+        } else if time == range.end
+            && let Some(earlier) = range.last_reader
+        {
+            range.last_reader = waits_for(graph, reader, earlier, MAX_CHAIN).then_some(reader);
         }
     }
 

@@ -76,9 +76,7 @@ pub fn may_fold(op: &Op) -> bool {
 #[inline]
 fn takes_candidate(graph: &Graph, sum: Task, candidates: &[Mask]) -> bool {
     let is_computed = |op: &Op| !(op.args[0].constants() | op.args[2].constants()).intersects(op.lanes);
-    let is_sum = |source: OpId| {
-        candidates[source.index()].len() > 1 && is_computed(&graph[source])
-    };
+    let is_sum = |source: OpId| candidates[source.index()].len() > 1 && is_computed(&graph[source]);
     let is_private = |arg: &Vector| arg.all(sum.lanes, |operand| graph.uses(operand.value()) == 1);
     sum.lanes.len() > 1
         && graph[sum.op].args.iter().any(|arg| arg.source(sum.lanes).is_some_and(is_sum) && is_private(arg))
@@ -140,7 +138,8 @@ impl Folds {
     fn ask_reader(&mut self, context: &mut Context<'_>, reader: Task, is_folded: bool) {
         let op = &context.graph[reader.op];
         let positions = op.positions_for(reader.lanes);
-        let mut accepted: Option<(TaskId, Mask)> = None;
+        // Each half has one presubtract.
+        let mut owners: [Option<TaskId>; 2] = [None; 2];
         for (index, arg) in op.args.iter().enumerate() {
             let mut seen = None;
             for position in positions & !arg.constants() {
@@ -154,15 +153,13 @@ impl Folds {
                 let takes_any = op.kind.is_alu() && !op.kind.is_derivative() && !is_folded && !reader.gathers;
                 let halves =
                     takes_any.then(|| context.room_for(reader, index, task, &self.folds[id])).flatten();
-                // Each half has one presubtract.
-                match halves.filter(|&halves| {
-                    accepted.is_none_or(|(other, taken)| other == task || !taken.intersects(halves))
-                }) {
-                    Some(halves) => {
-                        self.folds[id].readers += u32::from(accepted.is_none_or(|(other, _)| other != task));
-                        accepted = Some((task, accepted.map_or(halves, |(_, taken)| taken | halves)));
-                    }
-                    None => self.by_task[task] = None,
+                let wanted = HALVES.map(|half| halves.is_some_and(|halves| halves.intersects(half)));
+                let is_free = |half: usize| !wanted[half] || owners[half].is_none_or(|owner| owner == task);
+                if halves.is_some() && is_free(RGB) && is_free(ALPHA) {
+                    self.folds[id].readers += u32::from(!owners.contains(&Some(task)));
+                    owners = [RGB, ALPHA].map(|half| if wanted[half] { Some(task) } else { owners[half] });
+                } else {
+                    self.by_task[task] = None;
                 }
             }
         }

@@ -142,7 +142,12 @@ impl Resolver<'_> {
             }
             Kind::Dot => self.select_dot(op, arguments),
             kind if kind.is_transcendental() => {
-                self.vector(add(arguments), &op.args[0], Mask::X);
+                let argument = add(arguments);
+                self.vector(argument, &op.args[0], Mask::X);
+                // What is known not to be negative can still be -0.
+                if kind == Kind::Rsq && !op.args[0][X].is_number() {
+                    (argument.abs, argument.negate) = (true, false);
+                }
                 Operation::Alu(alu_op(kind))
             }
             _ if task.gathers => {

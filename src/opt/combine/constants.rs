@@ -2,11 +2,14 @@
 //!
 //! Numbers are always folded. With hoisting, so are draw-time constants, into steps that the CPU runs.
 
-use super::ranges::is_moderate_number;
+use super::ranges::{is_fade, is_moderate_number};
 use super::rewriter::Rewriter;
 use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, Operand, Sink, Vector, evaluate};
 use crate::ir::program::{Mask, Omod};
+
+/// By how much one number may exceed another that is merged with it.
+const MAX_TERM_RATIO: f64 = 4096.0;
 
 /// Whether a folded number may be rounded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +45,7 @@ impl Rewriter<'_> {
         let mut results = Vector::UNDEFINED;
         for lane in lanes {
             let [a, b, c] = args.map(|arg| arg[lane]);
+            let is_extreme = |it: Operand| it.is_number() && !is_moderate_number(self.graph, it);
             results[lane] = match [a, b, c].map(|operand| self.graph.number(operand)) {
                 [Some(a), Some(b), Some(c)] => {
                     let result = evaluate(Kind::Mad, [a, b, c]);
@@ -50,18 +54,17 @@ impl Rewriter<'_> {
                     let is_exact = f64::from(result as f32) == result
                         && result - addend == product
                         && result - product == addend;
+                    // It could still vanish from a sum in float24.
+                    let (small, large) = (product.abs().min(addend.abs()), product.abs().max(addend.abs()));
+                    let is_exact = is_exact && (small == 0.0 || large <= small * MAX_TERM_RATIO);
                     // Well inside float24's range, so that the new number is as good as the old ones.
                     let is_in_range = result == 0.0 || (1e-15..1e15).contains(&result.abs());
                     (is_in_range && (is_exact || rounding == Rounding::Allowed))
                         .then(|| self.graph.intern(result as f32))?
                 }
                 _ if rounding == Rounding::Forbidden && self.notes_on(self.id).is_tested => return None,
-                _ if ![a, b]
-                    .into_iter()
-                    .all(|factor| !factor.is_number() || is_moderate_number(self.graph, factor)) =>
-                {
-                    return None;
-                }
+                // A tiny addend may be a guard, and a huge one may be there to round.
+                _ if [a, b, c].into_iter().any(is_extreme) => return None,
                 _ if a == Operand::ZERO || b == Operand::ZERO => c,
                 _ if b == Operand::ONE && c == Operand::ZERO => a,
                 _ if a == Operand::ONE && c == Operand::ZERO => b,
@@ -119,11 +122,12 @@ pub fn merge_affine(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let factor = (0..2).find(|&factor| rewriter.can_fold(&inner.args[factor], lanes))?;
     let (x, j, k, m, c) =
         (inner.args[1 - factor], inner.args[factor], inner.args[2], op.args[1 - side], op.args[2]);
+    let are_numbers = [k, m, c].iter().all(|constant| constant.are_numbers(lanes));
     if !rewriter.is_finite(&m, lanes) {
         return None;
     }
     let scaled = rewriter.fold_mad(lanes, [&k, &m, &Vector::ZERO], Rounding::Forbidden)?;
-    if may_cancel(&scaled, &c, lanes) {
+    if may_cancel(&scaled, &c, lanes) || (is_fade(&inner) && !op.is_product() && !are_numbers) {
         return None;
     }
     let addend = rewriter.fold_mad(lanes, [&scaled, &Vector::ONE, &c], Rounding::Forbidden)?;
@@ -151,8 +155,9 @@ pub fn merge_addends(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
         inner.args.swap(0, 2);
     }
     let [a, b, k] = inner.args;
-    let addend = (!may_cancel(&k, added, lanes))
-        .then(|| rewriter.fold_mad(lanes, [&k, &Vector::ONE, added], Rounding::Forbidden))??;
+    let are_numbers = k.are_numbers(lanes) && added.are_numbers(lanes);
+    require(!may_cancel(&k, added, lanes) && (are_numbers || !is_fade(&inner)))?;
+    let addend = rewriter.fold_mad(lanes, [&k, &Vector::ONE, added], Rounding::Forbidden)?;
     Some(Op { args: [a, b, addend], ..*sum })
 }
 

@@ -27,18 +27,40 @@ fn takes_back_a_term(graph: &Graph, op: &Op) -> bool {
     op.is_sum() && op.lanes.iter().any(|lane| cancels(op.lane_args(lane)))
 }
 
+/// Whether `op` is `x - frc(x)`, which is a whole number only if both of its terms are rounded alike.
+fn is_floor(graph: &Graph, op: &Op) -> bool {
+    let is_fraction_of = |term: Operand, whole: Operand| {
+        let fraction = graph.args_of(term, Kind::Frc).filter(|_| graph[term.op()].is_precise());
+        fraction.is_some_and(|[x, ..]| x.unsigned() == whole.unsigned())
+    };
+    let floors = |[a, _, c]: [Operand; 3]| is_fraction_of(c, a) || is_fraction_of(a, c);
+    op.is_sum() && op.lanes.iter().any(|lane| floors(op.lane_args(lane)))
+}
+
+/// A bit for the ops among which another copy of a formula could have its counterpart of `op`. A floor goes with
+/// its `FRC`.
+fn family(graph: &Graph, op: &Op) -> u64 {
+    1 << if is_floor(graph, op) { Kind::Frc } else { op.kind }.code()
+}
+
 impl Rewriter<'_> {
     /// Notes which ops are uniform and which reads are linear, and hoists the repeatable ops that may be.
     #[cold]
     pub fn prepare_hoisting(&mut self, order: &[OpId]) {
-        // A bit for each kind of repeatable op that varies, and a bound on the steps of those that do not.
-        let (mut varying_kinds, mut steps) = (0_u64, 0);
+        // The families of the repeatable ops that vary, and a bound on the steps of those that do not.
+        let (mut varying, mut steps) = (0_u64, 0);
         for &id in order {
+            if is_floor(self.graph, &self.graph[id]) {
+                self.graph[id].precision = self.graph[id].precision.max(Precision::Repeatable);
+            }
             let op = &self.graph[id];
             let positions = op.positions_for(op.lanes);
-            let is_uniform = |arg: &Vector| {
-                arg.all(positions & !arg.constants(), |operand| self.notes[operand.op().index()].is_uniform)
+            // Repeatable ops are hoisted first, and so can read no others.
+            let is_ready = |source: OpId| {
+                self.notes[source.index()].is_uniform && self.graph[source].precision >= op.precision
             };
+            let is_uniform =
+                |arg: &Vector| arg.all(positions & !arg.constants(), |operand| is_ready(operand.op()));
             let is_linear = is_linear(op, is_uniform);
             let is_uniform =
                 is_hoistable(op) && op.precision != Precision::Exact && op.args.iter().all(is_uniform);
@@ -56,19 +78,18 @@ impl Rewriter<'_> {
                 }
                 (Precision::Free, _) => {}
                 (_, true) => steps += 2 * positions.len(),
-                (_, false) if op.kind.is_alu() => varying_kinds |= 1 << op.kind.code(),
+                (_, false) if op.kind.is_alu() => varying |= family(self.graph, op),
                 _ => {}
             }
         }
         // It is all or none, since two copies of a formula must not be parted by the budget.
         if (1..=self.plan.strategy.hoisted_steps).contains(&steps) {
-            self.hoist_repeatable(order, varying_kinds);
+            self.hoist_repeatable(order, varying);
         }
     }
 
-    /// The CPU rounds otherwise than the chip. So it takes over a repeatable op only if no op of that kind varies,
-    /// and could be another copy of its formula.
-    fn hoist_repeatable(&mut self, order: &[OpId], varying_kinds: u64) {
+    /// The CPU rounds otherwise than the chip. So it takes over a repeatable op only if none of its family varies.
+    fn hoist_repeatable(&mut self, order: &[OpId], varying: u64) {
         let mut results = alloc::vec![Vector::UNDEFINED; self.notes.len()];
         for &id in order {
             let mut op = self.graph[id];
@@ -81,9 +102,16 @@ impl Rewriter<'_> {
                 *operand = results[operand.op().index()][operand.value().lane()].modified_like(*operand);
             }
             results[id.index()] = Vector::from_fn(op.lanes, |lane| self.hoist(&op, lane));
-            if varying_kinds >> op.kind.code() & 1 == 0 {
+        }
+        // Backwards, since an op's family depends on what it reads.
+        for &id in order.iter().rev() {
+            let (op, constants) = (self.graph[id], results[id.index()]);
+            if constants != Vector::UNDEFINED
+                && !op.lanes.is_empty()
+                && varying & family(self.graph, &op) == 0
+            {
                 self.id = id;
-                self.become_constants(&op, results[id.index()]);
+                self.become_constants(&op, constants);
             }
         }
     }

@@ -10,9 +10,8 @@
 use arrayvec::ArrayVec;
 
 use super::constants::Rounding;
-use super::ranges::is_large_number;
+use super::ranges::{is_fade, is_large_number};
 use super::rewriter::Rewriter;
-use super::sums::is_fade;
 use crate::base::condition::require;
 use crate::base::costs;
 use crate::ir::graph::{Kind, Op, Operand, Value, Vector};
@@ -193,8 +192,7 @@ impl<'a, 'b> Sum<'a, 'b> {
             .filter_map(|(at, term)| {
                 let op = self.source(&term.value).filter(|op| self.can_multiply_out(term, op))?;
                 // Among other terms it may be half of a blend, which must reach its ends.
-                let is_alone =
-                    || self.variable_terms().filter(|other| other.arms & term.arms != 0).count() == 1;
+                let is_alone = || self.terms.iter().filter(|other| other.arms & term.arms != 0).count() == 1;
                 require(!is_fade(&op) || is_alone())?;
                 let is_owned = self.owns(&term.value);
                 // An op that others read goes too, if they all take it in as this one does.

@@ -121,3 +121,12 @@ pub fn clamp_cosine(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         && op.args[0].all(op.lanes, |operand| rewriter.notes_on(operand.op()).is_cosine);
     is_cosine.then(|| Op { saturate: true, ..Rewriter::as_move(op, op.args[0]) })
 }
+
+/// Whether `op` is `a - a * t`, the half of a blend that must vanish where `t` is 1.
+pub fn is_fade(op: &Op) -> bool {
+    let fades = |[a, b, c]: [Operand; 3]| {
+        let is_opposite = (a.is_negated() != b.is_negated()) != c.is_negated();
+        is_opposite && !c.is_signless() && [a.unsigned(), b.unsigned()].contains(&c.unsigned())
+    };
+    op.kind == Kind::Mad && op.lanes.iter().any(|lane| fades(op.lane_args(lane)))
+}

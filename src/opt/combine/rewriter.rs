@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Sink, Vector};
+use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Sink, Value, Vector};
 use crate::ir::program::{Channel, Mask};
 use crate::opt::strategy::Plan;
 
@@ -21,6 +21,8 @@ pub struct Notes {
     pub is_cosine: bool,
     /// The lanes in which it has become a mere move, whose readers are to read its operand instead.
     pub forwarded: Mask,
+    /// For a scalar, a value that has been made to hold its negative.
+    pub negative: Option<Value>,
 }
 
 pub struct Rewriter<'a> {

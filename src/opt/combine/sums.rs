@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::constants::Rounding;
+use super::ranges::is_fade;
 use super::rewriter::Rewriter;
 use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, Operand, Vector};
@@ -183,13 +184,4 @@ pub fn share_product(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let start = rewriter.emit_mad(op, lanes, [a, b, Vector::ZERO]);
     let span = rewriter.emit_mad(op, lanes, [end, Vector::ONE, -start]);
     Some(Op { args: [weight, span, start], ..*op })
-}
-
-/// Whether `op` is `a - a * t`, the half of a blend that must vanish where `t` is 1.
-pub fn is_fade(op: &Op) -> bool {
-    let fades = |[a, b, c]: [Operand; 3]| {
-        let is_opposite = (a.is_negated() != b.is_negated()) != c.is_negated();
-        is_opposite && !c.is_signless() && [a.unsigned(), b.unsigned()].contains(&c.unsigned())
-    };
-    op.kind == Kind::Mad && op.lanes.iter().any(|lane| fades(op.lane_args(lane)))
 }

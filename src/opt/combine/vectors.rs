@@ -4,10 +4,10 @@
 //! u = a.x * 2 + c.x; TEX (u, c.y)    becomes    u.xy = a.x * (2, 0) + c.xy; TEX u.xy
 //! ```
 
-use super::rewriter::Rewriter;
+use super::rewriter::{Notes, Rewriter};
 use crate::base::condition::require;
 use crate::ir::graph::{Kind, Op, OpId, Operand, Sink, Vector};
-use crate::ir::program::Mask;
+use crate::ir::program::{Channel, Mask};
 use crate::opt::strategy::Choice;
 
 /// How many ops back the operands of a new vector may themselves have to be gathered.
@@ -39,12 +39,12 @@ impl Rewriter<'_> {
     #[inline(never)]
     fn vectorise(&mut self, id: OpId, index: usize, lanes: Mask) {
         let wanted = self.graph[id].args[index];
-        if wanted.all(lanes, |operand| !self.graph[operand.op()].kind.is_lanewise())
-            || !self.plan.decide(Choice::Vectorise, id, self.plan.strategy.vectorise)
-        {
+        if !self.plan.decide(Choice::Vectorise, id, self.plan.strategy.vectorise) {
             return;
         }
-        let Some(vector) = self.as_one_op(&self.graph[id], &wanted, lanes, DEPTH) else { return };
+        let has_lanewise = lanes.iter().any(|lane| self.graph[wanted[lane].op()].kind.is_lanewise());
+        let vector = has_lanewise.then(|| self.as_one_op(&self.graph[id], &wanted, lanes, DEPTH));
+        let Some(Some(vector)) = vector else { return self.even_out_signs(id, index, lanes) };
         let mut reader = self.graph[id];
         self.graph.retain(&vector);
         let new = self.graph.add(vector);
@@ -54,6 +54,36 @@ impl Rewriter<'_> {
         self.graph.replace(id, reader);
         self.vectorise_args(new);
         self.graph.order.push(new);
+    }
+
+    /// An argument has one sign. A scalar that has the other is computed negated, which saves copying it.
+    fn even_out_signs(&mut self, id: OpId, index: usize, lanes: Mask) {
+        let wanted = self.graph[id].args[index];
+        let is_odd = |&odd: &Channel| {
+            let (source, rest) = (&self.graph[wanted[odd].op()], lanes & !Mask::from(odd));
+            wanted.negated_in(odd.into()).has_one_modifier(lanes)
+                && wanted.source(rest).is_some()
+                && !wanted.constants().intersects(lanes)
+                && source.lanes.len() == 1
+                && !source.is_precise()
+                && !wanted[odd].is_abs()
+        };
+        let Some(odd) = lanes.iter().find(is_odd) else { return };
+        let (mut reader, operand, source) = (self.graph[id], wanted[odd], wanted[odd].op());
+        // Readers share it, so that the original goes if they all want it.
+        let known = self.notes_on(source).negative.filter(|negative| {
+            let op = &self.graph[negative.op()];
+            op.block == reader.block && op.lanes.contains(negative.lane()) && !op.saturate
+        });
+        let negative = known.or_else(|| {
+            let op = self.behind(&reader, &Vector::splat(-Operand::from(operand.value())), Mask::X)?;
+            Some(self.emit(op)[Channel::X].value())
+        });
+        let Some(negative) = negative else { return };
+        self.notes.resize(self.graph.op_count(), Notes::default());
+        self.notes[source.index()].negative = Some(negative);
+        reader.args[index][odd] = Operand::from(negative).negated_if(!operand.is_negated());
+        self.graph.replace(id, reader);
     }
 
     /// One op that computes `lanes` of `wanted`, if it replaces at least one and needs no copies itself.
