@@ -106,11 +106,18 @@ pub enum Choice {
 }
 
 /// A set of decisions, each hashed to a bit. It lets a search change one thing at a time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Overrides {
     bits: BitArray<[u32; 64]>,
     /// How many bits are in use. With none, nothing is overridden.
     size: usize,
+}
+
+impl PartialEq for Overrides {
+    /// By words, which is many times faster than `BitArray`'s own comparison.
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.bits.data == other.bits.data
+    }
 }
 
 impl Overrides {

@@ -178,6 +178,17 @@ fn a_term_that_is_added_and_taken_back_still_rounds() {
 }
 
 #[test]
+fn a_number_that_is_added_and_taken_back_rounds_only_its_own_term() {
+    let text =
+        "const[1] = { 12582912 3 0 0 }; ADD temp[0], input[0], const[1].x; SUB temp[0], temp[0], const[1].x
+        ADD temp[0], input[1], temp[0]; MUL output[0].x, temp[0], const[1].y";
+    for hoist in [false, true] {
+        let pixel = pixel_with(&Options::new(Target::R500).hoist(hoist), text, &[[1.25; 4]; 2], [0.0; 4]);
+        assert_eq!(pixel.color(0).unwrap()[0], 6.75);
+    }
+}
+
+#[test]
 fn an_arm_that_a_uniform_rules_out_may_be_infinite() {
     let text = "RCP temp[0], input[0].x; MAD temp[0], temp[0], const[0].y, input[0]; CMP temp[0], const[0].x, temp[0], input[0]; MUL output[0], temp[0], const[0].z";
     for &target in Target::ALL {

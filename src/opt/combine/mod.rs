@@ -27,7 +27,7 @@ use arrayvec::ArrayVec;
 
 use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
-use self::rules::Rule;
+use self::rules::{Rule, Rules};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
@@ -113,7 +113,7 @@ impl Rewriter<'_> {
                 }
                 break;
             }
-            if !self.apply(rules::for_op(op), depth) {
+            if !rules::for_op(op).is_some_and(|rules| self.apply(rules, depth)) {
                 break;
             }
         }
@@ -146,14 +146,11 @@ impl Rewriter<'_> {
 
     /// Rewrites the op at hand by the first of `rules` that applies. Says whether another might then.
     #[inline(always)]
-    fn apply(&mut self, rules: &[Rule], depth: u32) -> bool {
-        if rules.is_empty() {
-            return false;
-        }
+    fn apply(&mut self, rules: Rules, depth: u32) -> bool {
         let cues = self.cues(&self.graph[self.id]);
-        let Some(first) = rules.iter().position(|rule| rule.0 & cues != 0) else { return false };
-        self.plan.decide(Choice::Rewrite, self.id, self.plan.strategy.fuse)
-            && self.try_rules(&rules[first..], cues, depth)
+        cues & rules.cues != 0
+            && self.plan.decide(Choice::Rewrite, self.id, self.plan.strategy.fuse)
+            && self.try_rules(rules.list, cues, depth)
     }
 
     fn try_rules(&mut self, rules: &[Rule], cues: Cues, depth: u32) -> bool {

@@ -6,6 +6,9 @@ use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Sink, Value, Vector};
 use crate::ir::program::{Channel, Mask};
 use crate::opt::strategy::Plan;
 
+/// Adding this rounds a float24 to sixteenths.
+const LEAST_ROUNDING_TERM: f32 = 4096.0;
+
 /// What is known about an op besides its form, which a rewrite may change.
 #[derive(Clone, Copy, Default)]
 pub struct Notes {
@@ -135,7 +138,7 @@ impl Rewriter<'_> {
         (!operand.is_constant()).then(|| self.graph.args_of(operand, Kind::Mad))?
     }
 
-    /// The unmodified, imprecise `a * b + c` behind argument `index`, if `reader` alone needs it.
+    /// The unmodified, imprecise `a * b + c` behind argument `index`, if `reader` alone needs it and may regroup it.
     #[inline]
     pub fn owned_mad(&self, reader: &Op, index: usize) -> Option<Op> {
         let positions = reader.positions_for(reader.lanes);
@@ -149,7 +152,15 @@ impl Rewriter<'_> {
         if source.kind != Kind::Mad || source.has_output_modifier() || source.is_precise() {
             return None;
         }
-        self.owned(reader, arg, positions)
+        self.owned(reader, arg, positions).filter(|mad| mad.is_product() || !self.may_round(mad))
+    }
+
+    /// Whether `mad` has so large a term that it may be half of `(x + c) - c`.
+    fn may_round(&self, mad: &Op) -> bool {
+        let is_huge =
+            |term| self.graph.number(term).is_some_and(|number| number.abs() >= LEAST_ROUNDING_TERM);
+        let has_huge = |term: &Vector| (mad.lanes & term.numbers()).iter().any(|lane| is_huge(term[lane]));
+        has_huge(&mad.args[2]) || has_huge(&mad.args[0])
     }
 }
 

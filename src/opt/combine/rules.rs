@@ -12,7 +12,26 @@ use crate::ir::graph::{Kind, Op};
 /// A rewrite, and the cues of which an op must have one for it to be tried.
 pub type Rule = (Cues, fn(&mut Rewriter<'_>, &Op) -> Option<Op>);
 
-const PRODUCTS: &[Rule] = &[
+/// The rules for one form of op, in the order in which they are tried.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub list: &'static [Rule],
+    /// Those of all the rules together.
+    pub cues: Cues,
+}
+
+impl Rules {
+    const fn new(list: &'static [Rule]) -> Self {
+        let (mut cues, mut at) = (0, 0);
+        while at < list.len() {
+            cues |= list[at].0;
+            at += 1;
+        }
+        Self { list, cues }
+    }
+}
+
+const PRODUCTS: Rules = Rules::new(&[
     (weighted(SUM), constants::merge_affine),
     (weighted(DOT), constants::scale_dot),
     (weighted(ANY_OP), constants::scale_by_omod),
@@ -25,18 +44,18 @@ const PRODUCTS: &[Rule] = &[
     (SQUARE, powers::square_of_root),
     (HOISTING, linear::compose),
     (HOISTING, vectors::split_off_alpha),
-];
+]);
 
-const SUMS: &[Rule] = &[
+const SUMS: Rules = Rules::new(&[
     (operand(PRODUCT) | FOUR_LANES, sums::fuse_product),
     (operand(SUM), constants::merge_addends),
     (weighted(SELECT), selects::fold_into_select),
     (operand(DOT), sums::extend_dot),
     (HOISTING, linear::compose),
     (HOISTING, vectors::split_off_alpha),
-];
+]);
 
-const MADS: &[Rule] = &[
+const MADS: Rules = Rules::new(&[
     (factor(SUM) | addend(PRODUCT), selects::blend_by_condition),
     (weighted(CONSTANT), constants::fold_product),
     (weighted(SUM), constants::merge_affine),
@@ -47,52 +66,57 @@ const MADS: &[Rule] = &[
     (weighted(SUM), sums::scale_chain),
     (HOISTING, linear::compose),
     (HOISTING, vectors::split_off_alpha),
-];
+]);
 
-const SELECTS: &[Rule] = &[
+const SELECTS: Rules = Rules::new(&[
     (ALWAYS, selects::test_conditions_directly),
     (operand(MAD), selects::select_factor),
     (HOISTING, linear::compose),
     (HOISTING, vectors::split_off_alpha),
     (operand(SELECT), selects::merge_nested),
-];
+]);
 
-const DOTS: &[Rule] = &[
+const DOTS: Rules = Rules::new(&[
     (weighted(PRODUCT), constants::weigh_terms),
     (ALWAYS, products::factor_out_of_dot),
     (HOISTING, linear::compose),
-];
+]);
 
-const RECIPROCALS: &[Rule] =
-    &[(ALWAYS, powers::cancel_inverse), (factor(PRODUCT), powers::divide_by_scaled_root)];
+const RECIPROCALS: Rules =
+    Rules::new(&[(ALWAYS, powers::cancel_inverse), (factor(PRODUCT), powers::divide_by_scaled_root)]);
+
+const LOGARITHMS: Rules = Rules::new(&[(ALWAYS, powers::cancel_inverse)]);
+const EXPONENTIALS: Rules = Rules::new(&[(ALWAYS, powers::multiply_out)]);
+
+const MINIMA: Rules = Rules::new(&[(HOISTING, constants::merge_bounds)]);
+const MAXIMA: Rules = Rules::new(&[
+    (ALWAYS, ranges::clamp_cosine),
+    (HOISTING, constants::merge_bounds),
+    (HOISTING, products::factor_out_of_max),
+]);
 
 // Scaling by a power of two and choosing change no bit, so they are all that a precise op allows.
-const PRECISE_PRODUCTS: &[Rule] = &[(weighted(ANY_OP), constants::scale_by_omod)];
-const PRECISE_SUMS: &[Rule] = &[(operand(PRODUCT), sums::fuse_exact_product)];
+const PRECISE_PRODUCTS: Rules = Rules::new(&[(weighted(ANY_OP), constants::scale_by_omod)]);
+const PRECISE_SUMS: Rules = Rules::new(&[(operand(PRODUCT), sums::fuse_exact_product)]);
 
-/// The rules for `op`, in the order in which they are tried.
 #[inline(always)]
-pub fn for_op(op: &Op) -> &'static [Rule] {
-    match op.kind {
+pub fn for_op(op: &Op) -> Option<Rules> {
+    Some(match op.kind {
         Kind::Cmp => SELECTS,
         Kind::Mad if op.is_precise() && op.is_product() => PRECISE_PRODUCTS,
         Kind::Mad if op.is_precise() && op.is_sum() => PRECISE_SUMS,
-        _ if op.is_precise() => &[],
+        _ if op.is_precise() => return None,
         Kind::Mad if op.is_product() => PRODUCTS,
         Kind::Mad if op.is_sum() => SUMS,
         Kind::Mad => MADS,
         Kind::Dot => DOTS,
-        Kind::Max => &[
-            (ALWAYS, ranges::clamp_cosine),
-            (HOISTING, constants::merge_bounds),
-            (HOISTING, products::factor_out_of_max),
-        ],
-        Kind::Min => &[(HOISTING, constants::merge_bounds)],
+        Kind::Min => MINIMA,
+        Kind::Max => MAXIMA,
         Kind::Rcp => RECIPROCALS,
-        Kind::Lg2 => &[(ALWAYS, powers::cancel_inverse)],
-        Kind::Ex2 => &[(ALWAYS, powers::multiply_out)],
-        _ => &[],
-    }
+        Kind::Lg2 => LOGARITHMS,
+        Kind::Ex2 => EXPONENTIALS,
+        _ => return None,
+    })
 }
 
 /// Rewrites a product that no reader has swallowed. What these rules give could not be swallowed as easily.
