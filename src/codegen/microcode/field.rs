@@ -69,6 +69,14 @@ impl<const N: usize> Words<N> {
         self.words[field.word] |= field.place(value);
     }
 
+    /// The same, for a value that is known to fit.
+    #[inline(always)]
+    pub fn put_fitting(&mut self, field: Field, value: impl Into<u32>) {
+        let value = value.into();
+        debug_assert_eq!(value >> field.width, 0);
+        self.words[field.word] |= field.place(value);
+    }
+
     #[inline(always)]
     pub fn put_split(&mut self, Split(low, high): Split, value: impl Into<u32>) {
         let value = value.into();

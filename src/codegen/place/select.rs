@@ -172,7 +172,7 @@ impl Resolver<'_> {
             && matches!(write, Write::Temp(temp) if self.locations.kind(temp) == RegisterKind::Phi);
         selected.keeps_form = op.sink == Sink::Kill;
         (selected.block, selected.line) = (op.block, op.line);
-        selected.dependences = self.first_dependence..self.dependences.len();
+        selected.dependences = self.first_dependence as u32..self.dependences.len() as u32;
     }
 
     /// `x * j + k` as `(x * (j / 2^n) + k / 2^n) * 2^n`, if the swizzle can supply both new numbers. That saves a

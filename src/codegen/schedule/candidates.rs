@@ -36,20 +36,18 @@ pub const OUTPUT: Key = 1 << 4;
 pub const NEEDS_NOP: Key = 1 << 5;
 pub const STALLS: Key = 1 << 6;
 
-/// The part of an op's key that never changes.
+/// What an op's height and rank add to its key.
 #[inline]
-pub fn key(id: MachineOpId, node: &Node, plan: &Plan) -> Key {
+pub fn merit(id: MachineOpId, node: &Node, plan: &Plan) -> Key {
     let noise = costs::OP_HEIGHT * plan.noise(Choice::Priority, id.index()).cast_signed();
     let score = (1 << 22) + node.height + noise - plan.strategy.order_weight * node.rank.cast_signed();
     Key::from(score.cast_unsigned()) * SCORE
         + Key::from(!(node.rank as u16)) * EARLINESS
         + id.index() as Key * OP
-        + unit_bit(node.unit)
-        + Key::from(node.is_output) * OUTPUT
 }
 
 #[inline]
-fn unit_bit(unit: Unit) -> Key {
+pub fn unit_bit(unit: Unit) -> Key {
     1 << unit as u8 & UNITS
 }
 

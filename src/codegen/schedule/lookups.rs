@@ -16,7 +16,7 @@ impl Run<'_> {
     pub fn emit_lookups(&mut self, stage: StageId) {
         let Scheduler { nodes, ranking, lookups, .. } = &mut *self.state;
         lookups.clear();
-        lookups.extend(ranking.ending(stage).iter().filter(|&&op| !nodes[op].is_issued));
+        lookups.extend(ranking.ending(stage).iter().filter(|&&op| !nodes[op].is_issued()));
         let has_samples = lookups.iter().any(|&op| samples(&self.machine.ops[op]));
         if has_samples && !self.machine.flow.is_straight() && self.plan.strategy.block_size.is_none() {
             self.add_later_blocks(stage);
@@ -37,7 +37,7 @@ impl Run<'_> {
             let op = &self.machine.ops[id];
             let fetch = emit::fetch(op, has_semaphore && at + 1 == count);
             self.push(PairedInstruction::Fetch(fetch), [op.line, 0, 0, 0]);
-            self.issue(id);
+            self.issue::<false>(id);
         }
     }
 
@@ -48,8 +48,8 @@ impl Run<'_> {
         let later_stages = (stage.index() + 1..stages.blocks.len()).take(REACH).map(StageId::new);
         for later in later_stages.filter(|&later| region(later) == region(stage)) {
             let can_come = |&op: &MachineOpId| {
-                let Node { unit, is_issued, unissued_dependences, earliest, .. } = nodes[op];
-                unit == Unit::Texture && !is_issued && unissued_dependences == 0 && earliest <= stage
+                let Node { unit, waits, earliest, .. } = nodes[op];
+                unit == Unit::Texture && waits == 0 && earliest <= stage
             };
             if ranking.ending(later).iter().all(can_come) {
                 lookups.extend(ranking.ending(later));

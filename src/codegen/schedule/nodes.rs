@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::base::id::{self, IdVec, entity_id};
+use crate::base::id::{self, EntityId, IdVec, entity_id};
 use crate::ir::flow::BlockId;
 use crate::ir::machine::{MachineOpId, Unit};
 
@@ -16,16 +16,22 @@ impl StageId {
     pub const FIRST: Self = Self(id::ZERO);
     /// After every stage.
     pub const LAST: Self = Self(core::num::NonZeroU32::MAX);
+
+    #[inline]
+    pub fn plus(self, stages: usize) -> Self {
+        Self::new(self.index() + stages)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     /// The op's own, here so that choosing an op need not look at it.
     pub unit: Unit,
-    pub is_output: bool,
     pub block: BlockId,
-    /// How many blocks of lookups in its basic block must come before it.
-    pub level: u32,
+    pub part: Part,
+    /// The first stage of its basic block in which its operands could be had, and its result.
+    pub level: StageId,
+    pub level_after: StageId,
     /// The stage by whose end it must have run, and the earliest in which it may.
     pub stage: StageId,
     pub earliest: StageId,
@@ -37,24 +43,40 @@ pub struct Node {
     pub rank: u32,
     /// What it is sorted by as a candidate.
     pub key: u64,
-    pub unissued_dependences: u32,
-    pub is_issued: bool,
+    /// The dependences that have not been issued, or [`Node::ISSUED`].
+    pub waits: u32,
     /// The number of the latest block of lookups that it reads from, or 0.
     pub lookup_block: u32,
     /// The number of the latest pair that it reads through a presubtract, or 0.
     pub early_pair: u32,
 }
 
+/// The parts of a stage, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Inputs and phis.
+    Start,
+    Alu,
+    /// Lookups and kills, or in the last stage the outputs.
+    End,
+}
+
 impl Node {
-    /// The first level in which its result can be read.
+    pub const ISSUED: u32 = u32::MAX;
+
     #[inline]
-    pub fn level_after(&self) -> u32 {
-        self.level + u32::from(self.unit == Unit::Texture)
+    pub fn is_issued(&self) -> bool {
+        self.waits == Self::ISSUED
     }
 
     #[inline]
     pub fn needs_alu(&self) -> bool {
         !matches!(self.unit, Unit::Texture | Unit::None)
+    }
+
+    #[inline]
+    pub fn set_level(&mut self, level: StageId) {
+        (self.level, self.level_after) = (level, level.plus((self.unit == Unit::Texture).into()));
     }
 }
 
@@ -71,10 +93,10 @@ impl ReadySet {
         self.0.resize(ops.div_ceil(64), 0);
     }
 
-    /// Adds or removes `node`, unless it needs no ALU.
+    /// Adds or removes `node`.
     #[inline]
     pub fn toggle(&mut self, node: &Node) {
-        self.0[node.rank as usize / 64] ^= u64::from(node.needs_alu()) << (node.rank % 64);
+        self.0[node.rank as usize / 64] ^= 1 << (node.rank % 64);
     }
 
     /// The members in order, as far as `words` words from the one that holds `front`.

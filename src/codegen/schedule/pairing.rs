@@ -125,7 +125,7 @@ impl Run<'_> {
         let mut lines = [0; 4];
         for (&(id, channel), line) in bundle.members.iter().zip(&mut lines) {
             *line = self.machine.ops[id].line;
-            self.issue(id);
+            self.issue::<true>(id);
             if let Some(channel) = channel
                 && let Some(writer) = bundle.halves[half_of(channel)]
                 && let Write::Temp(temp) = self.machine.ops[writer].write

@@ -79,8 +79,9 @@ impl Pressure {
     }
 
     /// Counts the result of `op` as live, and the results that only it still had to read as dead.
-    pub fn issue(&mut self, machine: &MachineProgram, op: MachineOpId, is_scalar_in_rgb: bool) {
-        if is_scalar_in_rgb {
+    #[inline(never)]
+    pub fn issue(&mut self, machine: &MachineProgram, op: MachineOpId) {
+        if machine.ops[op].unit == Unit::Either && machine.ops[op].channels != Mask::W {
             self.values[op].weight.reverse();
         }
         self.live = self.after(machine, op);

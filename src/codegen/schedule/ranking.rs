@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::nodes::{Node, Nodes, StageId};
+use super::nodes::{Node, Nodes, Part, StageId};
 use super::pressure::Pressure;
 use crate::base::buckets::Buckets;
 use crate::base::id::{EntityId, IdVec};
-use crate::ir::machine::{MachineOpId, MachineProgram, Unit};
+use crate::ir::machine::{MachineOpId, MachineProgram};
 
 #[derive(Default)]
 pub struct Ranking {
@@ -31,7 +31,7 @@ impl Ranking {
     /// The lookups that end `stage`, or the outputs.
     #[inline]
     pub fn ending(&self, stage: StageId) -> &[MachineOpId] {
-        &self.ops[self.buckets.range(3 * stage.index() + 2)]
+        &self.ops[self.buckets.range(3 * stage.index() + Part::End as usize)]
     }
 
     /// Ranks them again if they need more than `limit` registers and another order needs fewer. Returns how many
@@ -90,10 +90,8 @@ impl Ranking {
     }
 }
 
-/// Each stage has a bucket for inputs and phis, one for the ALU, and one for lookups or outputs.
+/// Each part of each stage has a bucket.
 #[inline]
 fn bucket(node: &Node) -> usize {
-    3 * node.stage.index()
-        + usize::from(node.unit != Unit::None)
-        + usize::from((node.unit == Unit::Texture) | node.is_output)
+    3 * node.stage.index() + node.part as usize
 }

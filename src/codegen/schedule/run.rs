@@ -2,14 +2,14 @@
 
 use alloc::vec::Vec;
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, OUTPUT};
 use super::flow::Linker;
-use super::nodes::{Nodes, ReadySet};
+use super::nodes::{Node, Nodes, ReadySet};
 use super::pressure::Pressure;
 use super::ranking::Ranking;
 use super::stages::Stages;
 use crate::base::id::EntityId;
-use crate::ir::machine::{Dependence, MachineOpId, MachineProgram, Temp, Unit, Write};
+use crate::ir::machine::{MachineOpId, MachineProgram, Temp, Unit, Write};
 use crate::ir::paired::{PairedInstruction, PairedProgram};
 use crate::ir::program::{Channel, Mask};
 use crate::opt::strategy::Plan;
@@ -62,44 +62,41 @@ impl Run<'_> {
     pub fn first_unissued(&mut self) -> Option<MachineOpId> {
         loop {
             let op = *self.state.ranking.ops.get(self.front)?;
-            if !self.state.nodes[op].is_issued {
+            if !self.state.nodes[op].is_issued() {
                 return Some(op);
             }
             self.front += 1;
         }
     }
 
-    /// Records that `id` has run.
+    /// Records that `id`, which is an op of the ALU or not, has run.
     #[inline(always)]
-    pub fn issue(&mut self, id: MachineOpId) {
+    pub fn issue<const IS_ALU: bool>(&mut self, id: MachineOpId) {
         let Scheduler { nodes, ready, pressure, .. } = &mut *self.state;
-        let (nodes, op) = (nodes.as_mut_slice(), &self.machine.ops[id]);
-        let (lookup_block, pair) = match op.unit {
-            Unit::None => (0, 0),
-            Unit::Texture => (self.lookup_blocks, 0),
-            _ => (0, self.latest_pair),
-        };
+        let (nodes, dependences) = (nodes.as_mut_slice(), self.machine.dependences.as_slice());
         let node = &mut nodes[id.index()];
-        self.work_left -= usize::from(!node.is_output);
-        node.is_issued = true;
-        ready.toggle(node);
+        self.work_left -= usize::from(node.key & OUTPUT == 0);
+        node.waits = Node::ISSUED;
+        if IS_ALU {
+            ready.toggle(node);
+        }
+        let is_lookup = !IS_ALU && node.unit == Unit::Texture;
         let mut next = self.machine.last_uses[id];
-        while let Some(Dependence { user, is_early, previous, .. }) =
-            next.map(|it| self.machine.dependences[it])
-        {
-            let node = &mut nodes[user.index()];
-            node.unissued_dependences -= 1;
-            node.lookup_block = node.lookup_block.max(lookup_block);
-            if is_early {
-                node.early_pair = node.early_pair.max(pair);
+        while let Some(dependence) = next.map(|it| &dependences[it.index()]) {
+            let user = &mut nodes[dependence.user.index()];
+            if is_lookup {
+                user.lookup_block = self.lookup_blocks;
+            } else if IS_ALU && dependence.is_early {
+                user.early_pair = self.latest_pair;
             }
-            if node.unissued_dependences == 0 {
-                ready.toggle(node);
+            user.waits -= 1;
+            if user.waits == 0 && user.needs_alu() {
+                ready.toggle(user);
             }
-            next = previous;
+            next = dependence.previous;
         }
         if self.follows_pressure {
-            pressure.issue(self.machine, id, op.unit == Unit::Either && op.channels != Mask::W);
+            pressure.issue(self.machine, id);
         }
     }
 

@@ -6,7 +6,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::nodes::{Node, Nodes, StageId};
+use super::candidates::{OUTPUT, unit_bit};
+use super::nodes::{Node, Nodes, Part, StageId};
 use crate::base::costs;
 use crate::base::id::{EntityId, IdVec, restart};
 use crate::base::target::Resource;
@@ -32,11 +33,10 @@ pub fn samples(op: &MachineOp) -> bool {
     matches!(op.operation, Operation::Fetch { op, .. } if op != FetchOp::Kil)
 }
 
-/// The first level in which all of `dependences` on the ops from `start` on are met.
+/// The first stage from `first` on in which all of `dependences` are met.
 #[inline]
-fn level_of(dependences: &[Dependence], start: usize, nodes: &[Node]) -> u32 {
-    let within = dependences.iter().filter_map(|it| nodes[start..].get(it.on.index().wrapping_sub(start)));
-    within.map(Node::level_after).fold(0, u32::max)
+fn level_of(dependences: &[Dependence], first: StageId, nodes: &Nodes) -> StageId {
+    dependences.iter().map(|dependence| nodes[dependence.on].level_after).fold(first, StageId::max)
 }
 
 impl Stages {
@@ -48,20 +48,18 @@ impl Stages {
         self.register_bound = 0;
         for ops in machine.ops.chunk_by(|a, b| a.block == b.block) {
             let (range, first) = (nodes.len()..nodes.len() + ops.len(), self.blocks.next_id());
-            nodes.extend(ops.iter().map(|op| new_node(op, first)));
-            let mut last_level = 0;
-            for (at, op) in range.clone().zip(ops) {
-                let level = level_of(machine.dependences_in(op), range.start, nodes);
-                let node = &mut nodes.as_mut_slice()[at];
-                node.level = level;
-                last_level = last_level.max(node.level_after());
+            let mut last = first;
+            for op in ops {
+                let node = new_node(op, first, level_of(machine.dependences_in(op), first, nodes));
+                last = last.max(node.level_after);
+                nodes.push(node);
             }
-            let fills_nodes = Some(last_level as usize) == plan.target.limit(Resource::Indirections);
+            let fills_nodes = Some(last.index() - first.index()) == plan.target.limit(Resource::Indirections);
             if fills_nodes || plan.strategy.block_size.is_some() {
-                last_level = self.level_again(machine, range.clone(), plan, nodes, fills_nodes);
+                last = self.level_again(machine, range.clone(), plan, nodes, fills_nodes);
             }
-            self.blocks.extend(core::iter::repeat_n(ops[0].block, last_level as usize + 1));
-            self.assign(machine, range, first, last_level, plan, nodes);
+            self.blocks.resize(last.index() + 1, ops[0].block);
+            self.assign(machine, range, [first, last], plan, nodes);
         }
     }
 
@@ -74,7 +72,7 @@ impl Stages {
         plan: &Plan,
         nodes: &mut Nodes,
         delays_alu: bool,
-    ) -> u32 {
+    ) -> StageId {
         let plain = self.level(machine, range.clone(), plan, nodes, 0);
         if delays_alu && self.level(machine, range.clone(), plan, nodes, 1) > plain {
             self.level(machine, range, plan, nodes, 0);
@@ -88,24 +86,25 @@ impl Stages {
         range: Range<usize>,
         plan: &Plan,
         nodes: &mut Nodes,
-        first_alu_level: u32,
-    ) -> u32 {
+        alu_delay: usize,
+    ) -> StageId {
         self.sizes.clear();
-        let mut last_level = 0;
-        for id in range.clone().map(MachineOpId::new) {
-            let mut level = level_of(machine.dependences_of(id), range.start, nodes) as usize;
+        let first = self.blocks.next_id();
+        let mut last = first;
+        for id in range.map(MachineOpId::new) {
+            let mut depth = level_of(machine.dependences_of(id), first, nodes).index() - first.index();
             if let Some(size) = plan.strategy.block_size.filter(|_| samples(&machine.ops[id])) {
                 // Earlier blocks are left as they are, so that lookups keep their order and the search stays short.
-                level = level.max(self.sizes.len().saturating_sub(1));
-                level += usize::from(self.sizes.get(level).is_some_and(|&held| held >= size));
-                self.sizes.resize(self.sizes.len().max(level + 1), 0);
-                self.sizes[level] += 1;
+                depth = depth.max(self.sizes.len().saturating_sub(1));
+                depth += usize::from(self.sizes.get(depth).is_some_and(|&held| held >= size));
+                self.sizes.resize(self.sizes.len().max(depth + 1), 0);
+                self.sizes[depth] += 1;
             }
             let node = &mut nodes[id];
-            node.level = (level as u32).max(if node.needs_alu() { first_alu_level } else { 0 });
-            last_level = last_level.max(node.level_after());
+            node.set_level(first.plus(depth.max(if node.needs_alu() { alu_delay } else { 0 })));
+            last = last.max(node.level_after);
         }
-        last_level
+        last
     }
 
     /// Walks a basic block backwards: moves each op to the last stage that its users allow, and measures its height.
@@ -114,36 +113,37 @@ impl Stages {
         &mut self,
         machine: &MachineProgram,
         range: Range<usize>,
-        first: StageId,
-        last_level: u32,
+        [first, last]: [StageId; 2],
         plan: &Plan,
         nodes: &mut [Node],
     ) {
         let (ops, nodes) = (&machine.ops.as_slice()[range.clone()], &mut nodes[range.clone()]);
-        let stage = |level: u32| StageId::new(first.index() + level as usize);
-        let (last, splits_blocks) = (stage(last_level), plan.strategy.block_size.is_some());
+        let splits_blocks = plan.strategy.block_size.is_some();
         // A block that only kills is free, until a lookup joins it.
         let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
-        let is_late = last_level > 1 && plan.strategy.late_lookups && !splits_blocks;
+        let is_late = last > first.plus(1) && plan.strategy.late_lookups && !splits_blocks;
         let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
-        let (mut live, mut peak, mut fetches) = (0_usize, 0, 0);
+        let (mut live, mut peak) = (0_usize, 0);
         for at in (0..ops.len()).rev() {
             let op = &ops[at];
             let node = &mut nodes[at];
             let needed_by = node.stage.min(last);
-            node.stage = match (op.unit, last_lookups) {
-                (Unit::None, _) => first,
-                (Unit::Texture, Some(level)) if samples(op) => {
-                    stage(level).min(StageId::new(needed_by.index() - 1))
+            node.free_height += 1;
+            let mut free_height = node.free_height;
+            node.stage = match op.unit {
+                Unit::None => first,
+                Unit::Texture => {
+                    (self.register_bound, free_height) = (self.register_bound + 1, 0);
+                    let latest = last_lookups.filter(|_| samples(op));
+                    latest.map_or(node.level, |level| level.min(StageId::new(needed_by.index() - 1)))
                 }
-                (Unit::Texture, _) => stage(node.level),
                 // Blocks are split to save registers, so each one's texels are used up before the next.
                 _ if splits_blocks
-                    && node.level > 0
+                    && node.level > first
                     && matches!(op.write, Write::Temp(_))
                     && !op.keeps_form =>
                 {
-                    stage(node.level)
+                    node.level
                 }
                 _ => needed_by,
             };
@@ -152,10 +152,7 @@ impl Stages {
             }
             live -= usize::from(node.height > 0);
             node.height += costs::OP_HEIGHT;
-            node.free_height += 1;
-            let Node { stage, height, level, unit, .. } = *node;
-            let free_height = if unit == Unit::Texture { 0 } else { node.free_height };
-
+            let Node { stage, height, level, .. } = *node;
             for dependence in machine.dependences_in(op) {
                 let Some(source) = nodes.get_mut(dependence.on.index().wrapping_sub(range.start)) else {
                     continue;
@@ -168,29 +165,34 @@ impl Stages {
                 }
             }
             peak = peak.max(live);
-            fetches += usize::from(unit == Unit::Texture);
         }
-        self.register_bound += peak + fetches;
+        self.register_bound += peak;
     }
 }
 
 /// The node of an op whose basic block starts with stage `first`.
 #[inline]
-fn new_node(op: &MachineOp, first: StageId) -> Node {
+fn new_node(op: &MachineOp, first: StageId, level: StageId) -> Node {
     let may_leave_block = matches!(op.write, Write::Temp(_)) && !op.shares_channels;
+    let (part, key, level_after) = match op.unit {
+        Unit::None => (Part::Start, 0, level),
+        Unit::Texture => (Part::End, 0, level.plus(1)),
+        unit if op.is_output() => (Part::End, unit_bit(unit) | OUTPUT, level),
+        unit => (Part::Alu, unit_bit(unit), level),
+    };
     Node {
         unit: op.unit,
-        is_output: op.is_output(),
         block: op.block,
-        level: 0,
+        part,
+        level,
+        level_after,
         stage: StageId::LAST,
         earliest: if may_leave_block { StageId::FIRST } else { first },
         height: 0,
         free_height: 0,
         rank: 0,
-        key: 0,
-        unissued_dependences: (op.dependences.end - op.dependences.start) as u32,
-        is_issued: false,
+        key,
+        waits: op.dependences.end - op.dependences.start,
         lookup_block: 0,
         early_pair: 0,
     }

@@ -1,6 +1,6 @@
 //! The scheduler's main loop.
 
-use super::candidates;
+use super::candidates::{self, OUTPUT};
 use super::nodes::Node;
 use super::pressure::ONE_REGISTER;
 use super::run::{Run, Scheduler};
@@ -34,9 +34,9 @@ impl Scheduler {
         for (rank, &op) in (0..).zip(&ranking.ops) {
             let node = &mut nodes[op];
             node.rank = rank;
-            node.key = candidates::key(op, node, plan);
-            work_left += usize::from(!node.is_output);
-            if node.unissued_dependences == 0 {
+            work_left += usize::from(node.key & OUTPUT == 0);
+            node.key += candidates::merit(op, node, plan);
+            if node.waits == 0 && node.needs_alu() {
                 ready.toggle(node);
             }
         }
@@ -102,7 +102,7 @@ impl Run<'_> {
                 channels: op.channels,
             });
         }
-        self.issue(id);
+        self.issue::<false>(id);
     }
 
     fn finish(&mut self) {

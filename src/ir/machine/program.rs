@@ -30,6 +30,7 @@ pub enum Unit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Operation {
     /// The rasteriser fills the temporary.
     Input(u16),
@@ -83,7 +84,7 @@ pub struct MachineOp {
     /// The source line, or 0.
     pub line: u32,
     /// Its stretch of [`MachineProgram::dependences`].
-    pub dependences: Range<usize>,
+    pub dependences: Range<u32>,
 }
 
 impl MachineOp {
@@ -141,6 +142,6 @@ impl MachineProgram {
 
     #[inline]
     pub(crate) fn dependences_in(&self, op: &MachineOp) -> &[Dependence] {
-        &self.dependences.as_slice()[op.dependences.clone()]
+        &self.dependences.as_slice()[op.dependences.start as usize..op.dependences.end as usize]
     }
 }

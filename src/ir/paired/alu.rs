@@ -62,6 +62,29 @@ pub enum Address {
     Literal(Literal),
 }
 
+impl Address {
+    /// Its kind, numbered in the order above. A table by kind needs no branch.
+    #[inline(always)]
+    pub(crate) fn kind(self) -> usize {
+        match self {
+            Self::Unused => 0,
+            Self::Temp(_) => 1,
+            Self::Const(_) => 2,
+            Self::Literal(_) => 3,
+        }
+    }
+
+    /// The register's index, the literal's code, or 0.
+    #[inline(always)]
+    pub(crate) fn index(self) -> u16 {
+        match self {
+            Self::Unused => 0,
+            Self::Temp(index) | Self::Const(index) => index,
+            Self::Literal(literal) => literal.index(),
+        }
+    }
+}
+
 /// Where an argument comes from. The order is the hardware's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {

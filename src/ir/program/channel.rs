@@ -368,6 +368,13 @@ impl Swizzle {
         Mask(CHANNELS[pairs % 64] | CHANNELS[(pairs >> 16) % 64])
     }
 
+    /// The selections of `x`, `y` and `z` as three octal digits.
+    #[inline]
+    pub(crate) fn rgb_digits(self) -> usize {
+        // The product brings the three bytes' low bits together.
+        ((self.word() & 0x07_0707).wrapping_mul(1 << 22 | 1 << 11 | 1) >> 16 & 0o777) as usize
+    }
+
     /// The positions that are not `_`.
     pub fn used(self) -> Mask {
         Mask::from_fn(|position| self[position] != Select::Unused)

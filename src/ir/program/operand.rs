@@ -100,6 +100,11 @@ impl Literal {
         Self(index)
     }
 
+    #[inline]
+    pub(crate) const fn index(self) -> u16 {
+        self.0
+    }
+
     /// The number. Codes below 8 are read as Mesa means them, though AMD calls them denormal.
     pub fn value(self) -> f32 {
         f32::from_bits((u32::from(self.0) + Self::REBIAS) << 20)

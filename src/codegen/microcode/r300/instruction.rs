@@ -28,7 +28,7 @@ pub fn encode_pair(pair: &Pair, target: Target) -> Result<[u32; ALU_WORDS], Erro
 
 #[inline(always)]
 fn encode_pair_for(pair: &Pair, target: Target) -> Result<[u32; ALU_WORDS], Error> {
-    check(pair)?;
+    check(pair, target)?;
     if pair.alu_result.is_some() {
         return Err(unsupported(target, "ALU result"));
     }
@@ -70,12 +70,12 @@ fn put_half(
     put_operand(words, fields, half, 1, target)?;
     put_operand(words, fields, half, 2, target)?;
     words.put(fields.presubtract, half.presubtract as u32);
-    words.put(fields.op, fields.unit.op_code(half.op, target)?);
+    words.put_fitting(fields.op, fields.unit.op_code(half.op));
     words.put(fields.omod, half.omod as u32);
     words.put(fields.clamp, half.saturate);
-    words.put_split(fields.destination, destination_code(half, target)?);
-    words.put(fields.write, fields.unit.mask_code(half.write));
-    words.put(fields.output, fields.unit.mask_code(half.output));
+    words.put_split(fields.destination, destination_code(half));
+    words.put_fitting(fields.write, fields.unit.mask_code(half.write));
+    words.put_fitting(fields.output, fields.unit.mask_code(half.output));
     words.put(fields.target, half.target);
     Ok(())
 }
@@ -90,19 +90,16 @@ fn put_operand(
     target: Target,
 ) -> Result<(), Error> {
     let (register, is_constant) = fields.sources[index];
-    match half.sources[index] {
-        Address::Unused => {}
-        Address::Temp(index) => {
-            words.put_split(register, register_index(target, Resource::Temporaries, index)?)
-        }
-        Address::Const(index) => {
-            words.put_split(register, register_index(target, Resource::Constants, index)?);
-            words.put(is_constant, true);
-        }
-        Address::Literal(_) => return Err(unsupported(target, "inline constants")),
+    if let Address::Literal(_) = half.sources[index] {
+        return Err(unsupported(target, "inline constants"));
     }
+    words.put_split(register, half.sources[index].index());
+    words.put(is_constant, matches!(half.sources[index], Address::Const(_)));
     let ((selector, modifier), argument) = (fields.arguments[index], &half.arguments[index]);
-    words.put(selector, selector_code(fields.unit, argument).ok_or_else(|| not_native(argument, target))?);
+    words.put_fitting(
+        selector,
+        selector_code(fields.unit, argument).ok_or_else(|| not_native(argument, target))?,
+    );
     words.put(modifier, modifier_code(argument));
     Ok(())
 }

@@ -62,10 +62,19 @@ fn control(address: u32, field: Field, value: impl Into<u32>) -> RegisterWrite {
     RegisterWrite::new(address, field.place(value.into()))
 }
 
+#[inline(never)]
 pub(super) fn encode_pair(pair: &Pair) -> Result<[u32; WORDS], Error> {
-    check(pair)?;
+    check(pair, R500)?;
     if !pair.is_output && (pair.writes_depth || !(pair.rgb.output | pair.alpha.output).is_empty()) {
         return Err(invalid("only an instruction of type OUT writes colour or depth"));
+    }
+    if let Some((Channel::Y | Channel::Z, _)) = pair.alu_result {
+        return Err(invalid("the ALU result tests lane x or w"));
+    }
+    let is_spoilt =
+        |half: &Half| half.disables_omod == Some(true) && (half.omod != Omod::Mul1 || half.saturate);
+    if is_spoilt(&pair.rgb) || is_spoilt(&pair.alpha) {
+        return Err(invalid("a result with omod disabled cannot be scaled or clamped"));
     }
     let mut words = Words::ZERO;
     words.put(TYPE, if pair.is_output { TYPE_OUT } else { TYPE_ALU });
@@ -73,65 +82,41 @@ pub(super) fn encode_pair(pair: &Pair) -> Result<[u32; WORDS], Error> {
     words.put(alu::NOP, pair.nop_after);
     words.put(alu::WRITES_DEPTH, pair.writes_depth);
     if let Some((lane, test)) = pair.alu_result {
-        if !matches!(lane, Channel::X | Channel::W) {
-            return Err(invalid("the ALU result tests lane x or w"));
-        }
         words.put(alu::SETS_RESULT, true);
         words.put(alu::RESULT_FROM_ALPHA, lane == Channel::W);
         words.put(alu::RESULT_TEST, test as u32);
     }
     // These are the values that cards have been given: zeros in a filler, and a literal elsewhere.
     let is_filler =
-        pair.results().is_empty() && [pair.rgb.sources, pair.alpha.sources] == [[Address::Unused; 3]; 2];
-    let unused_address = if is_filler { 0 } else { alu::LITERAL };
-    put_half(&mut words, &alu::RGB, &pair.rgb, unused_address)?;
-    put_half(&mut words, &alu::ALPHA, &pair.alpha, unused_address)?;
+        [pair.rgb.sources, pair.alpha.sources] == [[Address::Unused; 3]; 2] && pair.results().is_empty();
+    let kinds = if is_filler { &[0; 4] } else { &[alu::LITERAL, 0, alu::CONSTANT, alu::LITERAL] };
+    put_half(&mut words, &alu::RGB, &pair.rgb, kinds);
+    put_half(&mut words, &alu::ALPHA, &pair.alpha, kinds);
     words.finish()
 }
 
+/// `kinds` has what each [kind of address](Address::kind) adds to its index.
 #[inline(always)]
-fn put_half(
-    words: &mut Words<WORDS>,
-    fields: &HalfFields,
-    half: &Half,
-    unused_address: u32,
-) -> Result<(), Error> {
-    // Spelled out, so that every field's place is a constant.
-    put_operand(words, fields, half, 0, unused_address)?;
-    put_operand(words, fields, half, 1, unused_address)?;
-    put_operand(words, fields, half, 2, unused_address)?;
+fn put_half(words: &mut Words<WORDS>, fields: &HalfFields, half: &Half, kinds: &[u32; 4]) {
+    for index in 0..3 {
+        let address = half.sources[index];
+        words.put_fitting(fields.sources[index], kinds[address.kind()] | u32::from(address.index()));
+        let (fields, unit, argument) = (&fields.arguments[index], fields.unit, &half.arguments[index]);
+        words.put(fields.slot, argument.slot as u32);
+        words.put_fitting(fields.swizzle, lanes_code(argument.swizzle, unit));
+        words.put(fields.modifier, modifier_code(argument));
+    }
     words.put(fields.presubtract, half.presubtract as u32);
-    words.put(fields.op, fields.unit.op_code(half.op, R500)?);
-    words.put(fields.omod, omod_code(half)?);
+    words.put_fitting(fields.op, fields.unit.op_code(half.op));
+    words.put_fitting(
+        fields.omod,
+        if half.is_omod_disabled() { alu::OMOD_DISABLED } else { half.omod as u32 },
+    );
     words.put(fields.clamp, half.saturate);
-    words.put(fields.destination, destination_code(half, R500)?);
-    words.put(fields.write, fields.unit.mask_code(half.write));
+    words.put_fitting(fields.destination, destination_code(half));
+    words.put_fitting(fields.write, fields.unit.mask_code(half.write));
     words.put(fields.target, half.target);
-    words.put(fields.output, fields.unit.mask_code(half.output));
-    Ok(())
-}
-
-/// One source address and one argument.
-#[inline(always)]
-fn put_operand(
-    words: &mut Words<WORDS>,
-    fields: &HalfFields,
-    half: &Half,
-    index: usize,
-    unused_address: u32,
-) -> Result<(), Error> {
-    let address = match half.sources[index] {
-        Address::Unused => unused_address,
-        Address::Temp(index) => register_index(R500, Resource::Temporaries, index)?,
-        Address::Const(index) => alu::CONSTANT | register_index(R500, Resource::Constants, index)?,
-        Address::Literal(literal) => alu::LITERAL | u32::from(literal.code()),
-    };
-    words.put(fields.sources[index], address);
-    let (fields, unit, argument) = (&fields.arguments[index], fields.unit, &half.arguments[index]);
-    words.put(fields.slot, argument.slot as u32);
-    words.put(fields.swizzle, lanes_code(argument.swizzle, unit));
-    words.put(fields.modifier, modifier_code(argument));
-    Ok(())
+    words.put_fitting(fields.output, fields.unit.mask_code(half.output));
 }
 
 /// As in Mesa's code, an unread lane selects zero, and an unread argument is left clear.
@@ -143,26 +128,20 @@ fn lanes_code(swizzle: Swizzle, unit: Unit) -> u32 {
     static RGB_CODES: [u16; 512] = {
         let (mut codes, mut at) = ([0; 512], 0);
         while at < 511 {
-            codes[at] = code_of(at % 8) | code_of(at / 8 % 8) << 3 | code_of(at / 64) << 6;
+            codes[at] = code_of(at / 64) | code_of(at / 8 % 8) << 3 | code_of(at % 8) << 6;
             at += 1;
         }
         codes
     };
-    let select = |lane: Channel| swizzle[lane] as usize;
     match unit {
-        Unit::Rgb => RGB_CODES[select(Channel::X) + 8 * select(Channel::Y) + 64 * select(Channel::Z)].into(),
-        Unit::Alpha if swizzle[Channel::W] == Select::Unused => 0,
-        Unit::Alpha => select(Channel::W) as u32,
-    }
-}
-
-#[inline(always)]
-fn omod_code(half: &Half) -> Result<u32, Error> {
-    let is_plain = half.omod == Omod::Mul1 && !half.saturate;
-    match half.is_omod_disabled() {
-        false => Ok(half.omod as u32),
-        true if is_plain => Ok(alu::OMOD_DISABLED),
-        true => Err(invalid("a result with omod disabled cannot be scaled or clamped")),
+        Unit::Rgb => RGB_CODES[swizzle.rgb_digits()].into(),
+        Unit::Alpha => {
+            if swizzle[Channel::W] == Select::Unused {
+                0
+            } else {
+                swizzle[Channel::W] as u32
+            }
+        }
     }
 }
 
