@@ -5,7 +5,7 @@ use super::pass::{Observer, Pass, Snapshot, show};
 use super::pipeline::{Job, Pipeline};
 use crate::base::error::Error;
 use crate::ir::liveness::Liveness;
-use crate::ir::program::{Opcode, Program};
+use crate::ir::program::Program;
 use crate::ir::state::StateKey;
 use crate::opt::lower::{self, Lowering};
 
@@ -58,16 +58,19 @@ impl Preparation {
         if lower::is_needed(source, &options.state, options.target) {
             self.lowering.run(program.edit(), &options.state, options.target)?;
         }
-        let has_loop = || source.instructions.iter().any(|instruction| instruction.opcode == Opcode::BgnLoop);
-        if options.target.features().flow_control && has_loop() {
+        let analyse = |liveness: &mut Liveness, program: &Program| {
+            liveness.analyse(program, |output| StateKey::new().live_outputs(program, output))
+        };
+        analyse(&mut self.liveness, program.get());
+        if options.target.features().flow_control && self.liveness.has_loops() {
             let long_loops = pipeline.find_long_loops(Job { program: program.get(), options });
             if !long_loops.is_empty() {
                 self.lowering.nest_loops(program.edit(), long_loops)?;
+                analyse(&mut self.liveness, program.get());
             }
         }
         program.show(Pass::Lower, observer);
 
-        self.liveness.analyse(program.get(), |output| StateKey::new().live_outputs(program.get(), output));
         if !self.liveness.dead().is_empty() {
             self.liveness.remove_dead_code(program.edit());
         }

@@ -9,7 +9,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use self::state::{Piece, State};
-use crate::ir::program::{Id, Instruction, List, Mask, Opcode, Program, Register, Source};
+use crate::base::condition::require;
+use crate::ir::program::{Destination, Id, Instruction, List, Mask, Opcode, Program, Register, Source};
 
 /// A sweep follows a value back through one round of its loop. Real loops settle in two or three.
 const MAX_SWEEPS: usize = 24;
@@ -26,14 +27,6 @@ pub(crate) struct Need {
     pub tested: Mask,
 }
 
-impl Need {
-    #[inline]
-    fn is_all_of(self, instruction: &Instruction) -> bool {
-        self.stored.covers(instruction.destination.mask)
-            && self.tested.is_empty() == instruction.alu_result.is_none()
-    }
-}
-
 /// An `IF` or a loop whose end has been passed and whose start has not.
 #[derive(Debug)]
 struct Frame {
@@ -43,7 +36,6 @@ struct Frame {
     /// What [`Liveness::kept`] was at the end.
     kept: usize,
     end: Id,
-    otherwise: Option<Id>,
 }
 
 /// What is known of a loop from one sweep to the next.
@@ -66,19 +58,29 @@ struct OpenLoop {
     has_break: bool,
 }
 
+/// The outermost loop, which the walk goes through again for as long as it learns something.
+#[derive(Debug, Default)]
+struct Nest {
+    /// The state after it, at the start of `heads`.
+    after: Range<usize>,
+    /// How many instructions after it are dead.
+    dead: usize,
+    sweeps: usize,
+}
+
 /// The result of the analysis, and buffers that the next one reuses.
 #[derive(Debug, Default)]
 pub(crate) struct Liveness {
     needs: Vec<Need>,
-    /// The instructions that are needed only in part, or not at all, from last to first.
+    /// The instructions that are needed only in part, or not at all.
     dead: Vec<Id>,
-    has_flow: bool,
     live: State,
     /// Counts the instructions found to be needed, so that a frame can tell whether it holds any.
     kept: usize,
     frames: Vec<Frame>,
     saved: Vec<Piece>,
     open_loops: Vec<OpenLoop>,
+    nest: Nest,
     /// The loops of the present nest, in the order of their ends from last to first.
     loops: Vec<Loop>,
     next_loop: usize,
@@ -98,39 +100,19 @@ impl Liveness {
         self.needs.resize(list.id_bound(), Need::default());
         self.live.reset();
         self.dead.clear();
-        (self.kept, self.has_flow) = (0, false);
+        self.loops.clear();
+        (self.kept, self.nest.sweeps) = (0, 0);
         let mut cursor = list.last();
-        while let Some(mut at) = cursor {
-            let instruction = &list[at];
-            if instruction.opcode == Opcode::EndLoop {
-                at = self.solve_nest(list, at, &live_outputs);
-            } else {
-                self.step(at, instruction, &live_outputs);
-            }
-            cursor = list.previous(at);
-        }
-        if self.has_flow {
-            self.find_dead(list);
+        while let Some(at) = cursor {
+            cursor = match self.step_quickly(at, &list[at]) {
+                Some(()) => list.previous(at),
+                None => self.step(list, at, &live_outputs),
+            };
         }
     }
 
-    /// Lists them afresh, since flow control is judged only when its start is reached.
-    fn find_dead(&mut self, list: &List<Instruction>) {
-        self.dead.clear();
-        let mut precedes_endif = false;
-        for (at, instruction) in list.entries().rev() {
-            let need = self.needs[at.index()];
-            if precedes_endif && instruction.opcode == Opcode::Else {
-                self.needs[at.index()] = Need::default();
-            }
-            let is_needed = !self.needed(at).is_empty();
-            if is_needed {
-                precedes_endif = instruction.opcode == Opcode::EndIf;
-            }
-            if !is_needed || !need.is_all_of(instruction) {
-                self.dead.push(at);
-            }
-        }
+    pub fn has_loops(&self) -> bool {
+        !self.loops.is_empty()
     }
 
     pub fn dead(&self) -> &[Id] {
@@ -150,35 +132,117 @@ impl Liveness {
         self.needs[at.index()]
     }
 
-    /// Solves the outermost loop that ends at `end`, and gives its start.
-    fn solve_nest(&mut self, list: &List<Instruction>, end: Id, live_outputs: &impl Fn(u16) -> Mask) -> Id {
-        self.loops.clear();
-        self.heads.clear();
-        self.is_widened = false;
-        self.live.move_to(&mut self.heads);
-        let after = 0..self.heads.len();
-        let mut sweeps = 0;
-        loop {
-            self.live.add_all(&self.heads[after.clone()]);
-            (self.next_loop, self.is_stale) = (0, false);
-            let start = walk_nest(list, end, |at, instruction| self.step(at, instruction, live_outputs));
-            if !self.is_stale {
-                return start;
+    /// Takes the usual instruction, which only writes a temporary and is needed whole.
+    #[inline(always)]
+    fn step_quickly(&mut self, at: Id, instruction: &Instruction) -> Option<()> {
+        let Destination { register: register @ Register::Temp(_), mask } = instruction.destination else {
+            return None;
+        };
+        require(instruction.alu_result.is_none() && !mask.is_empty())?;
+        let positions = instruction.common_positions(mask)?;
+        self.live.take_all(register, mask)?;
+        self.needs[at.index()] = Need { stored: mask, tested: Mask::NONE };
+        self.kept += 1;
+        instruction.for_each_source(|_, source| match source.register {
+            _ if source.presubtract.is_some() => self.read(source, positions),
+            Register::Temp(_) => self.live.add(source.register, source.swizzle.channels(positions)),
+            Register::AluResult => self.read(source, positions),
+            _ => {}
+        });
+        Some(())
+    }
+
+    /// Takes any instruction, and gives the one to take next.
+    #[inline(never)]
+    fn step(&mut self, list: &List<Instruction>, at: Id, live_outputs: &dyn Fn(u16) -> Mask) -> Option<Id> {
+        let instruction = &list[at];
+        let stays = match instruction.opcode {
+            Opcode::Nop => false,
+            Opcode::Kil | Opcode::Kilp => true,
+            Opcode::Brk | Opcode::Cont => self.jump(instruction.opcode),
+            Opcode::If => self.begin_branch(),
+            Opcode::BgnLoop => {
+                let end = self.frames.last()?.end;
+                let stays = self.begin_loop();
+                if self.open_loops.is_empty() && self.sweeps_again(list, at, end) {
+                    return Some(end);
+                }
+                stays
             }
-            self.live.clear();
-            sweeps += 1;
-            if !self.is_widened && (sweeps == MAX_SWEEPS || self.heads.len() > MAX_HEAD_PIECES) {
-                self.widen(list, end, after.clone());
+            opcode => {
+                match opcode {
+                    Opcode::Else => self.switch_arms(at),
+                    Opcode::EndIf => self.end_branch(at),
+                    Opcode::EndLoop => self.end_loop(at),
+                    _ => self.compute(at, instruction, live_outputs),
+                }
+                return list.previous(at);
             }
+        };
+        self.record_effect(at, stays);
+        self.read_for(instruction, self.needed(at));
+        list.previous(at)
+    }
+
+    fn compute(&mut self, at: Id, instruction: &Instruction, live_outputs: &dyn Fn(u16) -> Mask) {
+        let Destination { register, mask } = instruction.destination;
+        let mut stored = self.live.take(register, mask);
+        if let Register::Output(index) = register {
+            stored &= live_outputs(index);
+        }
+        let tested = match instruction.alu_result {
+            Some((channel, _)) if !self.live.take(Register::AluResult, Mask::X).is_empty() => channel.into(),
+            _ => Mask::NONE,
+        };
+        let is_whole = stored == mask && tested.is_empty() == instruction.alu_result.is_none();
+        self.record(at, Need { stored, tested }, is_whole);
+        self.read_for(instruction, stored | tested);
+    }
+
+    fn record(&mut self, at: Id, need: Need, is_whole: bool) {
+        self.needs[at.index()] = need;
+        if !is_whole || (need.stored | need.tested).is_empty() {
+            self.dead.push(at);
         }
     }
 
+    fn record_effect(&mut self, at: Id, stays: bool) {
+        self.record(at, Need { stored: Mask::from_fn(|_| stays), tested: Mask::NONE }, true);
+    }
+
+    fn read_for(&mut self, instruction: &Instruction, wanted: Mask) {
+        if !wanted.is_empty() {
+            self.kept += 1;
+            instruction.for_each_read_for(wanted, |register, channels| self.live.add(register, channels));
+        }
+    }
+
+    #[cold]
+    fn read(&mut self, source: &Source, positions: Mask) {
+        source.for_each_read(positions, |register, channels| self.live.add(register, channels));
+    }
+
+    /// Prepares another sweep of the nest from `start` to `end`, if the last one was not enough.
+    fn sweeps_again(&mut self, list: &List<Instruction>, start: Id, end: Id) -> bool {
+        if !self.is_stale {
+            self.nest.sweeps = 0;
+            return false;
+        }
+        self.live.clear();
+        self.dead.truncate(self.nest.dead);
+        self.nest.sweeps += 1;
+        if !self.is_widened && (self.nest.sweeps == MAX_SWEEPS || self.heads.len() > MAX_HEAD_PIECES) {
+            self.widen(list, start, end);
+        }
+        true
+    }
+
     /// Nothing can be live within a nest but what it reads and what is live after it.
-    fn widen(&mut self, list: &List<Instruction>, end: Id, after: Range<usize>) {
-        self.live.add_all(&self.heads[after]);
-        walk_nest(list, end, |_, instruction| {
-            instruction.for_each_read(|register, channels| self.live.add(register, channels))
-        });
+    fn widen(&mut self, list: &List<Instruction>, start: Id, end: Id) {
+        self.live.add_all(&self.heads[self.nest.after.clone()]);
+        for at in core::iter::successors(Some(start), |&at| list.next(at)).take_while(|&at| at != end) {
+            list[at].for_each_read(|register, channels| self.live.add(register, channels));
+        }
         let start = self.heads.len();
         self.live.move_to(&mut self.heads);
         for each in &mut self.loops {
@@ -187,81 +251,29 @@ impl Liveness {
         self.is_widened = true;
     }
 
-    #[inline(always)]
-    fn step(&mut self, at: Id, instruction: &Instruction, live_outputs: &impl Fn(u16) -> Mask) {
-        if !instruction.opcode.has_destination() {
-            return self.step_effect(at, instruction);
+    fn start_sweep(&mut self) {
+        if self.nest.sweeps == 0 {
+            self.loops.clear();
+            self.heads.clear();
+            self.is_widened = false;
+            self.live.move_to(&mut self.heads);
+            self.nest = Nest { after: 0..self.heads.len(), dead: self.dead.len(), sweeps: 0 };
         }
-        let destination = instruction.destination;
-        let mut stored = self.live.take(destination.register, destination.mask);
-        if let Register::Output(index) = destination.register {
-            stored &= live_outputs(index);
-        }
-        let tested = match instruction.alu_result {
-            Some((channel, _)) if !self.live.take(Register::AluResult, Mask::X).is_empty() => channel.into(),
-            _ => Mask::NONE,
-        };
-        let need = Need { stored, tested };
-        self.needs[at.index()] = need;
-        if (!need.is_all_of(instruction) || (stored | tested).is_empty()) && !self.has_flow {
-            self.dead.push(at);
-        }
-        self.read_for(instruction, stored | tested);
-    }
-
-    #[inline(always)]
-    fn read_for(&mut self, instruction: &Instruction, wanted: Mask) {
-        if !wanted.is_empty() {
-            self.kept += 1;
-            let may_be_written = |source: &Source| {
-                matches!(source.register, Register::Temp(_) | Register::AluResult)
-                    || source.presubtract.is_some()
-            };
-            instruction.for_some_reads(wanted, may_be_written, |register, channels| {
-                self.live.add(register, channels)
-            });
-        }
-    }
-
-    fn step_effect(&mut self, at: Id, instruction: &Instruction) {
-        let stays = match instruction.opcode {
-            Opcode::Kil | Opcode::Kilp => true,
-            Opcode::If => self.begin_branch(),
-            Opcode::BgnLoop => self.begin_loop(),
-            Opcode::Brk | Opcode::Cont => self.jump(instruction.opcode),
-            Opcode::Else => return self.switch_arms(at),
-            Opcode::EndIf => return self.end_branch(at),
-            Opcode::EndLoop => return self.end_loop(at),
-            _ => false,
-        };
-        if stays {
-            self.keep(at);
-            self.read_for(instruction, Mask::XYZW);
-        } else if !self.has_flow {
-            self.dead.push(at);
-        }
-    }
-
-    fn keep(&mut self, at: Id) {
-        self.needs[at.index()].stored = Mask::XYZW;
+        self.live.add_all(&self.heads[self.nest.after.clone()]);
+        (self.next_loop, self.is_stale) = (0, false);
     }
 
     /// Moves the state into a new frame.
     fn open_frame(&mut self, end: Id) -> Range<usize> {
         let start = self.saved.len();
-        self.has_flow = true;
-        self.frames.push(Frame { saved: start, kept: self.kept, end, otherwise: None });
+        self.frames.push(Frame { saved: start, kept: self.kept, end });
         self.live.move_to(&mut self.saved);
         start..self.saved.len()
     }
 
-    /// Keeps the frame's flow control if anything within it is needed, and says whether so.
-    fn close_frame(&mut self, frame: &Frame) -> bool {
+    fn close_frame(&mut self, frame: &Frame, is_needed: bool) -> bool {
         self.saved.truncate(frame.saved);
-        let is_needed = self.kept != frame.kept;
-        if is_needed {
-            frame.otherwise.into_iter().chain([frame.end]).for_each(|at| self.keep(at));
-        }
+        self.record_effect(frame.end, is_needed);
         is_needed
     }
 
@@ -271,9 +283,9 @@ impl Liveness {
     }
 
     fn switch_arms(&mut self, at: Id) {
-        let Some(frame) = self.frames.last_mut() else { return };
-        frame.otherwise = Some(at);
+        let Some(frame) = self.frames.last() else { return };
         let after = frame.saved..self.saved.len();
+        self.record_effect(at, self.kept != frame.kept);
         self.live.move_to(&mut self.saved);
         self.live.add_all(&self.saved[after.clone()]);
         self.saved.drain(after);
@@ -282,10 +294,13 @@ impl Liveness {
     fn begin_branch(&mut self) -> bool {
         let Some(frame) = self.frames.pop() else { return false };
         self.live.add_all(&self.saved[frame.saved..]);
-        self.close_frame(&frame)
+        self.close_frame(&frame, self.kept != frame.kept)
     }
 
     fn end_loop(&mut self, at: Id) {
+        if self.open_loops.is_empty() {
+            self.start_sweep();
+        }
         let number = self.next_loop;
         self.next_loop += 1;
         if number == self.loops.len() {
@@ -320,13 +335,11 @@ impl Liveness {
             // The loop will be deleted, so whatever is live after it is live before it.
             self.live.add_all(&self.saved[open.after]);
         }
-        let is_needed = self.close_frame(&frame) || self.is_widened;
+        let is_needed = self.close_frame(&frame, self.kept != frame.kept || self.is_widened);
         let known = &mut self.loops[open.number];
         self.is_stale |= (known.is_needed, known.is_endless) != (is_needed, !open.has_break);
         (known.is_needed, known.is_endless) = (is_needed, !open.has_break);
-        if self.is_widened {
-            self.keep(frame.end);
-        } else {
+        if !self.is_widened {
             self.record_head(open.number);
         }
         is_needed
@@ -347,21 +360,6 @@ impl Liveness {
         } else {
             *head = start..self.heads.len();
             self.is_stale = true;
-        }
-    }
-}
-
-/// Visits the loop that ends at `end` from last to first, and gives its start.
-fn walk_nest(list: &List<Instruction>, end: Id, mut visit: impl FnMut(Id, &Instruction)) -> Id {
-    let (mut at, mut depth) = (end, 0);
-    loop {
-        let instruction = &list[at];
-        visit(at, instruction);
-        depth += usize::from(instruction.opcode == Opcode::EndLoop);
-        depth -= usize::from(instruction.opcode == Opcode::BgnLoop);
-        match list.previous(at) {
-            Some(previous) if depth > 0 => at = previous,
-            _ => return at,
         }
     }
 }

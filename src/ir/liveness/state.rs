@@ -3,19 +3,21 @@
 use alloc::vec::Vec;
 
 use crate::base::limits;
-use crate::ir::program::channel_set::{ChannelSet, bits_of, word_of};
 use crate::ir::program::{Mask, Register};
 
 /// The outputs come first.
 const ALU_RESULT: usize = limits::INTERFACE_REGISTERS;
-const FIRST_TEMP: usize = ALU_RESULT + 1;
+const FIRST_TEMP: usize = ALU_RESULT + GROUP;
 
-/// A word of a [`State`] that is not zero. A run of these is a copy of the whole set, and its size
+/// How many registers are copied as one word.
+const GROUP: usize = 16;
+
+/// A group of a [`State`] that is not empty. A run of these is a copy of the whole set, and its size
 /// follows the number of live registers, not their indices.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
-    word: usize,
-    bits: u32,
+    group: usize,
+    bits: u128,
 }
 
 /// The number of channels in a copy.
@@ -23,67 +25,93 @@ pub(super) fn count(pieces: &[Piece]) -> u32 {
     pieces.iter().map(|piece| piece.bits.count_ones()).sum()
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+struct Group {
+    /// The bits of a mask for each register.
+    masks: [u8; GROUP],
+    is_listed: bool,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct State {
-    live: ChannelSet<Vec<u32>>,
-    /// Each word that is not zero, and perhaps others or the same one twice.
-    occupied: Vec<usize>,
+    groups: Vec<Group>,
+    /// Each group that is not empty, and perhaps others.
+    listed: Vec<usize>,
 }
 
 impl State {
     /// The state at the end of a program, where only the outputs are live.
     pub fn reset(&mut self) {
         self.clear();
-        (0..word_of(ALU_RESULT)).for_each(|word| self.add_piece(Piece { word, bits: u32::MAX }));
+        (0..ALU_RESULT / GROUP).for_each(|group| self.group(group).masks = [Mask::XYZW.bits(); GROUP]);
     }
 
     /// Notes a read.
     #[inline]
     pub fn add(&mut self, register: Register, channels: Mask) {
         if let Some(number) = number_of(register) {
-            self.add_piece(Piece { word: word_of(number), bits: bits_of(number, channels) });
+            self.group(number / GROUP).masks[number % GROUP] |= channels.bits();
         }
     }
 
     /// Notes a write, and gives those of its channels that were live.
-    #[inline]
     pub fn take(&mut self, register: Register, channels: Mask) -> Mask {
-        number_of(register).map_or(Mask::NONE, |number| self.live.remove(number, channels))
+        let Some(held) = self.bits(register) else { return Mask::NONE };
+        Mask::from_bits(core::mem::replace(held, *held & !channels.bits())) & channels
+    }
+
+    /// Notes a write only if all of its channels were live.
+    #[inline]
+    pub fn take_all(&mut self, register: Register, channels: Mask) -> Option<()> {
+        let held = self.bits(register).filter(|held| **held & channels.bits() == channels.bits())?;
+        *held ^= channels.bits();
+        Some(())
+    }
+
+    #[inline]
+    fn bits(&mut self, register: Register) -> Option<&mut u8> {
+        let number = number_of(register)?;
+        Some(&mut self.groups.get_mut(number / GROUP)?.masks[number % GROUP])
     }
 
     pub fn add_all(&mut self, pieces: &[Piece]) {
-        pieces.iter().for_each(|&piece| self.add_piece(piece));
+        for piece in pieces {
+            let masks = &mut self.group(piece.group).masks;
+            *masks = (u128::from_ne_bytes(*masks) | piece.bits).to_ne_bytes();
+        }
     }
 
     /// Empties the set onto the end of `pieces`.
     pub fn move_to(&mut self, pieces: &mut Vec<Piece>) {
-        for word in self.occupied.drain(..) {
-            let bits = core::mem::take(&mut self.live.0[word]);
+        for group in self.listed.drain(..) {
+            let bits = u128::from_ne_bytes(core::mem::take(&mut self.groups[group]).masks);
             if bits != 0 {
-                pieces.push(Piece { word, bits });
+                pieces.push(Piece { group, bits });
             }
         }
     }
 
     pub fn clear(&mut self) {
-        self.occupied.drain(..).for_each(|word| self.live.0[word] = 0);
+        self.listed.drain(..).for_each(|group| self.groups[group] = Group::default());
     }
 
     #[inline]
-    fn add_piece(&mut self, piece: Piece) {
-        match self.live.0.get_mut(piece.word) {
-            Some(word) if *word != 0 => *word |= piece.bits,
-            _ => self.occupy(piece),
+    fn group(&mut self, index: usize) -> &mut Group {
+        if self.groups.get(index).is_some_and(|group| group.is_listed) {
+            &mut self.groups[index]
+        } else {
+            self.list(index)
         }
     }
 
-    #[inline]
-    fn occupy(&mut self, piece: Piece) {
-        if piece.word >= self.live.0.len() {
-            self.live.0.resize(piece.word + 16, 0);
+    #[cold]
+    fn list(&mut self, index: usize) -> &mut Group {
+        if index >= self.groups.len() {
+            self.groups.resize(index + 16, Group::default());
         }
-        self.live.0[piece.word] = piece.bits;
-        self.occupied.push(piece.word);
+        self.listed.push(index);
+        self.groups[index].is_listed = true;
+        &mut self.groups[index]
     }
 }
 

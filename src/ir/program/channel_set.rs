@@ -40,13 +40,6 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> ChannelSet<W> {
         self.toggle(register, new)
     }
 
-    /// Takes `channels` out, and gives those of them that were in.
-    #[inline]
-    pub fn remove(&mut self, register: usize, channels: Mask) -> Mask {
-        let held = channels & self.get(register);
-        self.toggle(register, held)
-    }
-
     #[inline]
     fn toggle(&mut self, register: usize, channels: Mask) -> Mask {
         if let Some(word) = self.0.as_mut().get_mut(word_of(register)) {

@@ -1,6 +1,6 @@
 //! One instruction of a source program, and the channels that it touches.
 
-use super::{Channel, Destination, Mask, Omod, Opcode, Presubtract, Register, Sampler, Shape, Source, Test};
+use super::{Channel, Destination, Mask, Omod, Opcode, Register, Sampler, Shape, Source, Test};
 use crate::Span;
 
 /// An operation on vectors of four floats. All operands are read before the destination is written.
@@ -89,41 +89,46 @@ impl Instruction {
     }
 
     /// Visits what is read for the sake of the `wanted` channels of the result.
-    #[inline(always)]
-    pub(crate) fn for_each_read_for(&self, wanted: Mask, visit: impl FnMut(Register, Mask)) {
-        self.for_some_reads(wanted, |_| true, visit);
-    }
-
-    /// The same, for the sources that matter.
-    #[inline(always)]
-    pub(crate) fn for_some_reads(
-        &self,
-        wanted: Mask,
-        matters: impl Fn(&Source) -> bool,
-        mut visit: impl FnMut(Register, Mask),
-    ) {
-        for (index, source) in self.sources().iter().enumerate().filter(|(_, source)| matters(source)) {
-            let positions = self.positions_read(index, wanted);
-            let channels = source.swizzle.channels(positions);
-            if !channels.is_empty() {
-                visit(source.register, channels);
-                if let Some((Presubtract::Add | Presubtract::Subtract, second)) = source.presubtract {
-                    visit(second, channels);
-                }
-            }
+    pub(crate) fn for_each_read_for(&self, wanted: Mask, mut visit: impl FnMut(Register, Mask)) {
+        for (index, source) in self.sources().iter().enumerate() {
+            source.for_each_read(self.positions_read(index, wanted), &mut visit);
         }
     }
 
-    /// The positions of operand `index` on which the `wanted` channels of the result depend.
+    /// Visits each operand with its index, in code that has no loop.
     #[inline(always)]
-    pub(crate) fn positions_read(&self, index: usize, wanted: Mask) -> Mask {
-        if self.opcode.shape() == Shape::PerChannel { wanted } else { self.positions_across(index, wanted) }
+    pub(crate) fn for_each_source(&self, mut visit: impl FnMut(usize, &Source)) {
+        for index in 0..3 {
+            if index >= self.source_count.into() {
+                break;
+            }
+            visit(index, &self.sources[index]);
+        }
     }
 
-    /// The same, where a channel of the result depends on other positions than its own.
-    #[inline]
-    fn positions_across(&self, index: usize, wanted: Mask) -> Mask {
+    /// The positions on which the `wanted` channels of the result depend, for the opcodes that read the same
+    /// ones of every operand.
+    #[inline(always)]
+    pub(crate) fn common_positions(&self, wanted: Mask) -> Option<Mask> {
+        if self.opcode.shape() == Shape::PerChannel {
+            return Some(wanted);
+        }
+        Some(match self.opcode {
+            Opcode::Dp2 => Mask::XY,
+            Opcode::Dp3 => Mask::XYZ,
+            Opcode::Dp4 => Mask::XYZW,
+            Opcode::Tex => self.sampler.filter(|sampler| !sampler.shadow)?.target.coordinates(),
+            opcode if opcode.shape() == Shape::Scalar && opcode != Opcode::Pow => {
+                self.sources[0].scalar_position().into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// The positions of operand `index` on which the `wanted` channels of the result depend.
+    pub(crate) fn positions_read(&self, index: usize, wanted: Mask) -> Mask {
         match self.opcode.shape() {
+            Shape::PerChannel => wanted,
             Shape::Effect => self.sources[index].swizzle.used(),
             Shape::Flow => self.sources[index].scalar_position().into(),
             _ if wanted.is_empty() => Mask::NONE,
@@ -135,7 +140,7 @@ impl Instruction {
                 let reference = shadow.map_or(Mask::NONE, |sampler| sampler.target.shadow_reference().into());
                 coordinates | when(reads_w, Mask::W) | reference
             }
-            _ => irregular_positions(self.opcode, index, wanted),
+            Shape::Irregular => irregular_positions(self.opcode, index, wanted),
         }
     }
 }

@@ -181,6 +181,17 @@ impl Source {
         Self { abs: true, negate: Mask::NONE, ..self }
     }
 
+    /// Visits each register that `positions` read, with its channels.
+    pub(crate) fn for_each_read(&self, positions: Mask, mut visit: impl FnMut(Register, Mask)) {
+        let channels = self.swizzle.channels(positions);
+        if !channels.is_empty() {
+            visit(self.register, channels);
+            if let Some((Presubtract::Add | Presubtract::Subtract, second)) = self.presubtract {
+                visit(second, channels);
+            }
+        }
+    }
+
     /// The position that a scalar opcode or an `IF` reads: the first that is not `_`.
     pub(crate) fn scalar_position(self) -> Channel {
         Channel::ALL.into_iter().find(|&at| self.swizzle[at] != Select::Unused).unwrap_or(Channel::X)
