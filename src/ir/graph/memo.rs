@@ -91,12 +91,6 @@ impl Memo {
     }
 }
 
-/// Stands for a longer key in one word.
-#[inline]
-pub fn digest(key: Key) -> u32 {
-    Packed::new(key).hash()
-}
-
 /// Hashes words so that the high bits depend on all of them.
 #[inline]
 pub fn mix(words: impl IntoIterator<Item = u32>) -> u32 {

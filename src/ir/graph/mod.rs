@@ -16,7 +16,7 @@ mod verify;
 
 pub use evaluate::{clamp, evaluate, is_exact};
 pub use facts::Guard;
-pub use memo::{Key, digest, mix};
+pub use memo::{Key, mix};
 pub use op::{Kind, Op, Precision, Sink};
 pub use operand::{OpId, Operand, Value};
 pub use store::Graph;

@@ -13,7 +13,7 @@ use crate::ir::program::{Channel, Mask};
 #[derive(Default)]
 pub struct Graph {
     pub ops: Vec<Op>,
-    /// For each value, the positions of live ops that read it. It is 0 for constants.
+    /// For each value, the positions of live ops that read it. It is 0 for constants, and goes on past the last op.
     pub uses: Vec<[u32; 4]>,
     /// The ops that compute or receive something, by block, each after those that it reads.
     pub order: Vec<OpId>,
@@ -67,16 +67,24 @@ impl Graph {
     }
 
     pub fn value_count(&self) -> usize {
-        4 * self.uses.len()
+        4 * self.ops.len()
     }
 
     /// Adds an op without giving it a place in the order.
     #[inline]
     pub fn add(&mut self, op: Op) -> OpId {
+        if self.ops.len() == self.ops.capacity() || self.ops.len() == self.uses.len() {
+            self.grow();
+        }
         let id = self.next_id(op.kind);
         self.ops.push(op);
-        self.uses.push([0; 4]);
         id
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.ops.reserve(1);
+        self.uses.resize(self.ops.len() + self.ops.len() / 4 + 64, [0; 4]);
     }
 
     /// Adds an op at the end of the order.
@@ -92,19 +100,27 @@ impl Graph {
     }
 
     /// The operand that stands for `number`. Equal magnitudes share a value.
+    #[inline]
     pub fn intern(&mut self, number: f32) -> Operand {
+        match number {
+            _ if number.to_bits() << 1 == 0 => Operand::ZERO,
+            1.0 => Operand::ONE,
+            _ => self.intern_other(number),
+        }
+    }
+
+    fn intern_other(&mut self, number: f32) -> Operand {
         // Hosts disagree on the sign and payload of a computed NaN.
-        let number = if number.is_nan() { f32::from_bits(0x7fc0_0000) } else { number };
-        let magnitude = match number.abs() {
-            0.0 => Operand::ZERO,
+        let bits = if number.is_nan() { 0x7fc0_0000 } else { number.abs().to_bits() };
+        let magnitude = match f32::from_bits(bits) {
             0.5 => Operand::HALF,
             1.0 => Operand::ONE,
-            other => {
+            _ => {
                 let next = Operand::from(self.next_id(Kind::Number(0)).lane(Channel::X));
-                let known = self.memo.entry([Self::NUMBER_KEY, other.to_bits(), 0, 0]);
+                let known = self.memo.entry([Self::NUMBER_KEY, bits, 0, 0]);
                 if *known == Operand::UNDEFINED {
                     *known = next;
-                    self.add(Op::new(Kind::Number(other.to_bits()), Mask::X, &[]));
+                    self.add(Op::new(Kind::Number(bits), Mask::X, &[]));
                     next
                 } else {
                     *known

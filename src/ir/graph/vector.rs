@@ -14,6 +14,12 @@ pub struct Vector(pub [Operand; 4]);
 
 const MODIFIERS: u32 = Operand::NEGATE | Operand::ABS;
 
+/// The lane field of each result of an op.
+const LANES: i32x4 = {
+    let y = 1 << Operand::LANE.trailing_zeros();
+    i32x4::new([0, y, 2 * y, 3 * y])
+};
+
 impl Vector {
     pub const UNDEFINED: Self = Self::splat(Operand::UNDEFINED);
     pub const ZERO: Self = Self::splat(Operand::ZERO);
@@ -46,7 +52,7 @@ impl Vector {
 
     #[inline]
     pub fn zero_if_undefined(&self) -> Self {
-        Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(Self::ZERO.words(), self.words()))
+        Self::from_words(self.words() ^ (self.matches(Operand::UNDEFINED.bits(), !0) & splat(Operand::LANE)))
     }
 
     /// For each lane, the operand in the lane that `picks` names.
@@ -98,8 +104,7 @@ impl Vector {
     /// The lanes that hold their own lane of the op behind `model`, with its modifiers.
     #[inline]
     pub fn lanes_like(&self, model: Operand) -> Mask {
-        let lanes = i32x4::new([0, 1, 2, 3].map(|lane| lane << Operand::LANE.trailing_zeros()));
-        Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | lanes))
+        Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | LANES))
     }
 
     /// Those of `lanes` that repeat no earlier one of them.
@@ -209,7 +214,7 @@ impl OpId {
     /// The results in `lanes`, each in its own position.
     #[inline]
     pub fn results(self, lanes: Mask) -> Vector {
-        Vector(Channel::ALL.map(|lane| self.lane(lane).into())).only(lanes)
+        Vector::from_words(splat(Operand::from(self.lane(Channel::X)).bits()) | LANES).only(lanes)
     }
 }
 

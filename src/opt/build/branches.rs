@@ -24,7 +24,7 @@ impl Walk<'_> {
     #[inline(never)]
     pub(super) fn branch(&mut self, opener: Id) -> Result<Reach, Error> {
         let list = &self.program.instructions;
-        let construct = self.state.structure.construct(opener);
+        let construct = self.state.structure.construct(list, opener);
         let mut arms = [list.next(opener), construct.middle.and_then(|middle| list.next(middle))];
         let value = self.read_scalar(&list[opener].sources()[0]);
         let mut guard = self.guard(-self.abs(value));

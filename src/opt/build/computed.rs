@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::ir::graph::{Operand, Value};
+use crate::ir::graph::{OpId, Operand, Value};
+use crate::ir::program::{Channel, Mask};
 
 #[derive(Clone, Copy)]
 struct Bucket {
@@ -24,7 +25,8 @@ pub enum Match {
 pub struct Computed {
     /// Their number is a power of two.
     buckets: Vec<Bucket>,
-    len: usize,
+    /// How many more may be filled.
+    room: usize,
     rehashed: Vec<Bucket>,
 }
 
@@ -33,15 +35,7 @@ impl Computed {
         self.buckets.clear();
         self.buckets
             .resize((2 * expected + 8).next_power_of_two(), Bucket { hash: 0, value: Operand::ZERO.value() });
-        self.len = 0;
-    }
-
-    /// Makes room for `more` values.
-    #[inline]
-    pub fn reserve(&mut self, more: usize) {
-        if 4 * (self.len + more) > 3 * self.buckets.len() {
-            self.grow();
-        }
+        self.room = self.buckets.len() / 4 * 3;
     }
 
     #[cold]
@@ -49,30 +43,47 @@ impl Computed {
         self.rehashed.extend(self.buckets.iter().filter(|bucket| bucket.hash != 0));
         self.reset(self.buckets.len());
         while let Some(Bucket { hash, value }) = self.rehashed.pop() {
-            self.probe(hash, value, |_| Match::Other);
+            self.find_or_insert(hash, value, |_| Match::Other);
         }
     }
 
-    /// An earlier value with this `hash` that is the same. If there is none, `new` is added.
+    /// Adds `lanes` of `op`, up to the first whose hash has been seen. Gives those that are left, and has room for them.
     #[inline(always)]
-    pub fn find_or_insert(
-        &mut self,
-        hash: u64,
-        new: Value,
-        compare: impl FnMut(Value) -> Match,
-    ) -> Option<Value> {
-        let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.probe((mixed >> 32) as u32 | 1, new, compare)
+    pub fn insert_unseen(&mut self, op: OpId, mut lanes: Mask, hash: impl Fn(Channel) -> u32) -> Mask {
+        if self.room < 4 {
+            self.grow();
+        }
+        let buckets = self.buckets.as_mut_slice();
+        let Some(wrap) = buckets.len().checked_sub(1) else { return lanes };
+        while let Some(lane) = lanes.first() {
+            let hash = hash(lane);
+            let mut at = hash as usize / 2;
+            while buckets[at & wrap].hash != 0 {
+                if buckets[at & wrap].hash == hash {
+                    return lanes;
+                }
+                at += 1;
+            }
+            buckets[at & wrap] = Bucket { hash, value: op.lane(lane) };
+            self.room -= 1;
+            lanes &= Mask::from_bits(lanes.bits() - 1);
+        }
+        Mask::NONE
     }
 
-    #[inline(always)]
-    fn probe(&mut self, hash: u32, new: Value, mut compare: impl FnMut(Value) -> Match) -> Option<Value> {
+    /// An earlier value with this `hash` that is the same. If there is none, `new` is added.
+    pub fn find_or_insert(
+        &mut self,
+        hash: u32,
+        new: Value,
+        mut compare: impl FnMut(Value) -> Match,
+    ) -> Option<Value> {
         let (wrap, mut at) = (self.buckets.len() - 1, hash as usize / 2);
         loop {
             let bucket = &mut self.buckets[at & wrap];
             if bucket.hash == 0 {
                 *bucket = Bucket { hash, value: new };
-                self.len += 1;
+                self.room -= 1;
                 return None;
             }
             match if bucket.hash == hash { compare(bucket.value) } else { Match::Other } {
@@ -85,4 +96,9 @@ impl Computed {
             }
         }
     }
+}
+
+/// Makes a hash for the table out of a word whose high bits may be empty.
+pub fn hash_of(word: u64) -> u32 {
+    (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32 | 1
 }

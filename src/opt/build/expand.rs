@@ -11,15 +11,23 @@ impl Walk<'_> {
     /// The `lanes` of an instruction's result, before its output modifiers.
     #[inline(always)]
     pub(super) fn expand(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
+        let [a, b, c] = sources;
+        match instruction.opcode {
+            Opcode::Mov => *a,
+            Opcode::Add => self.add(lanes, *a, *b),
+            Opcode::Mul => self.mul(lanes, *a, *b),
+            Opcode::Mad => self.mad(lanes, *a, *b, *c),
+            _ => self.expand_other(instruction, lanes, sources),
+        }
+    }
+
+    #[inline(never)]
+    fn expand_other(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
         let [a, b, c] = *sources;
         let scalar = |index: usize| sources[index][instruction.sources()[index].scalar_position()];
         match instruction.opcode {
-            Opcode::Mov => a,
-            Opcode::Abs => self.abs_all(&a, lanes),
-            Opcode::Add => self.add(lanes, a, b),
+            Opcode::Abs => self.abs_all(a, lanes),
             Opcode::Sub => self.add(lanes, a, -b),
-            Opcode::Mul => self.mul(lanes, a, b),
-            Opcode::Mad => self.mad(lanes, a, b, c),
             Opcode::Lrp => self.blend(lanes, a, b, c),
             Opcode::Min => self.extreme(Kind::Min, lanes, a, b),
             Opcode::Max => self.extreme(Kind::Max, lanes, a, b),
@@ -78,7 +86,7 @@ impl Walk<'_> {
     pub(super) fn compare(&mut self, lanes: Mask, value: Vector, test: Test) -> Vector {
         let tested = match test {
             Test::Negative | Test::NotNegative => value,
-            Test::Zero | Test::NotZero => -self.abs_all(&value, lanes),
+            Test::Zero | Test::NotZero => -self.abs_all(value, lanes),
         };
         match test {
             Test::Negative | Test::NotZero => self.cmp(lanes, tested, Vector::ONE, Vector::ZERO),
@@ -188,7 +196,7 @@ impl Walk<'_> {
 
     fn derivative(&mut self, kind: Kind, lanes: Mask, a: Vector) -> Vector {
         match self.features.derivatives {
-            true => self.lanewise(kind, false, lanes, [a, -Vector::ONE, Vector::UNDEFINED]),
+            true => self.lanewise(kind, lanes, &[a, -Vector::ONE, Vector::UNDEFINED]),
             false => Vector::ZERO,
         }
     }
@@ -221,10 +229,8 @@ impl Walk<'_> {
         sampler.shadow = false;
         let reads_w = matches!(op, FetchOp::Txp | FetchOp::Txb | FetchOp::Txl);
         let positions = sampler.target.coordinates() | if reads_w { Mask::W } else { Mask::NONE };
-        self.wide(Op {
-            positions,
-            precision: Precision::Free,
-            ..self.op(Kind::Lookup(op, sampler), Mask::XYZW, &sources)
-        })
+        let args = sources.map(|source| source.only(positions));
+        let lookup = self.op(Kind::Lookup(op, sampler), Mask::XYZW, &args);
+        self.wide(Op { positions, precision: Precision::Free, ..lookup }).results(Mask::XYZW)
     }
 }

@@ -17,7 +17,7 @@ impl Walk<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn abs_all(&self, values: &Vector, lanes: Mask) -> Vector {
+    pub(super) fn abs_all(&self, values: Vector, lanes: Mask) -> Vector {
         Vector::from_fn(lanes, |lane| self.abs(values[lane]))
     }
 
@@ -29,10 +29,20 @@ impl Walk<'_> {
         self.mad(lanes, a, b, Vector::ZERO)
     }
 
+    #[inline(never)]
+    pub(super) fn mad(&mut self, lanes: Mask, a: Vector, b: Vector, c: Vector) -> Vector {
+        let [a, b] = if a.are_numbers(lanes) && !b.are_numbers(lanes) { [b, a] } else { [a, b] };
+        if may_simplify(&a, &b, &c).intersects(lanes) || lanes.is_empty() {
+            return self.simplified_mad(lanes, [a, b, c]);
+        }
+        self.plain_mad(lanes, [a, b, c])
+    }
+
     /// Puts numbers in `b` and `c`, and makes a factor of 1 or -1 a plain sum.
-    pub(super) fn mad(&mut self, lanes: Mask, mut a: Vector, mut b: Vector, mut c: Vector) -> Vector {
+    #[inline(never)]
+    fn simplified_mad(&mut self, lanes: Mask, [mut a, mut b, mut c]: [Vector; 3]) -> Vector {
         if a.are_numbers(lanes) {
-            let product = b.are_numbers(lanes).then(|| self.exact_products(lanes, &a, &b)).flatten();
+            let product = self.exact_products(lanes, &a, &b);
             [a, b, c] = product.map_or([b, a, c], |product| [c, Vector::ONE, product]);
         }
         if b.is(-Operand::ONE, lanes) {
@@ -41,7 +51,7 @@ impl Walk<'_> {
         if b.is(Operand::ONE, lanes) && a.equals(&c, lanes) {
             (b, c) = (self.splat(2.0), Vector::ZERO);
         }
-        self.lanewise(Kind::Mad, false, lanes, [a, b, c])
+        self.lanewise(Kind::Mad, lanes, &[a, b, c])
     }
 
     fn exact_products(&mut self, lanes: Mask, a: &Vector, b: &Vector) -> Option<Vector> {
@@ -53,7 +63,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn unary(&mut self, kind: Kind, lanes: Mask, a: Vector) -> Vector {
-        self.lanewise(kind, false, lanes, [a, UNUSED, UNUSED])
+        self.lanewise(kind, lanes, &[a, UNUSED, UNUSED])
     }
 
     pub(super) fn saturate(&mut self, lanes: Mask, mut a: Vector) -> Vector {
@@ -62,7 +72,7 @@ impl Walk<'_> {
         {
             a = self.without_bound(lanes, a, kind, bound).unwrap_or(a);
         }
-        self.lanewise(Kind::Mov, true, lanes, [a, UNUSED, UNUSED])
+        self.lanewise(Kind::Mov, lanes, &[a, UNUSED, UNUSED])
     }
 
     /// `x`, if every lane of `a` is `kind(x, bound)`.
@@ -88,7 +98,7 @@ impl Walk<'_> {
                 b.is(Operand::ZERO, lanes) && self.without_bound(lanes, a, Kind::Min, Operand::ONE).is_some()
             }
         };
-        if is_clamp { self.saturate(lanes, a) } else { self.lanewise(kind, false, lanes, [a, b, UNUSED]) }
+        if is_clamp { self.saturate(lanes, a) } else { self.lanewise(kind, lanes, &[a, b, UNUSED]) }
     }
 
     /// The simplest form of "`test` is negative", looking through selects between numbers.
@@ -136,8 +146,8 @@ impl Walk<'_> {
         // A choice between numbers stays a CMP, since later tests look through those.
         let is_boolean = below.are_numbers(lanes) && other.are_numbers(lanes);
         match (!is_boolean && self.features.forms.cnd).then(|| self.over_half(lanes, test)).flatten() {
-            Some(value) => self.lanewise(Kind::Cnd, false, lanes, [below, other, value]),
-            None => self.lanewise(Kind::Cmp, false, lanes, [test, below, other]),
+            Some(value) => self.lanewise(Kind::Cnd, lanes, &[below, other, value]),
+            None => self.lanewise(Kind::Cmp, lanes, &[test, below, other]),
         }
     }
 
@@ -159,8 +169,9 @@ impl Walk<'_> {
     }
 
     pub(super) fn transcendental(&mut self, kind: Kind, a: Operand) -> Operand {
-        let exact = self.exact(kind, [a, Operand::ZERO, Operand::ZERO]);
-        exact.unwrap_or_else(|| self.wide(self.op(kind, Mask::X, &[Vector::splat(a)]))[Channel::X])
+        let exact = a.is_number().then(|| self.exact(kind, [a, Operand::ZERO, Operand::ZERO])).flatten();
+        let arg = Vector::splat(a).only(Mask::X);
+        exact.unwrap_or_else(|| self.wide(self.op(kind, Mask::X, &[arg])).lane(Channel::X).into())
     }
 
     /// The sum of `a * b` over `positions`.
@@ -171,10 +182,15 @@ impl Walk<'_> {
         if let Some(sum) = is_known.then(|| positions.iter().try_fold(Operand::ZERO, add_term)).flatten() {
             return sum;
         }
-        match positions.first().filter(|_| positions.len() == 1) {
-            Some(only) => self.mul(Mask::X, Vector::splat(a[only]), Vector::splat(b[only]))[Channel::X],
-            None => self.wide(Op { positions, ..self.op(Kind::Dot, Mask::X, &[a, b]) })[Channel::X],
+        if let Some(only) = positions.first().filter(|_| positions.len() == 1) {
+            return self.mul(Mask::X, Vector::splat(a[only]), Vector::splat(b[only]))[Channel::X];
         }
+        let (a, b) = (a.only(positions), b.only(positions));
+        // The order is by constants, and then by the first position that differs.
+        let first = (!a.agreement(&b)).first().unwrap_or(Channel::X);
+        let place = |arg: &Vector| (arg.constants().bits(), arg[first]);
+        let args = if place(&a) > place(&b) { [b, a] } else { [a, b] };
+        self.wide(Op { positions, ..self.op(Kind::Dot, Mask::X, &args) }).lane(Channel::X).into()
     }
 
     /// The result of one lane of a lanewise op, if it needs no instruction. A `Mov` here is a clamp.
@@ -222,20 +238,23 @@ impl Walk<'_> {
         is_exact(kind, numbers, self.features).then(|| self.graph.intern(evaluate(kind, numbers) as f32))
     }
 
-    /// Adds `op`, and works out its lanes if their operands are all known, so that branches on them can be decided.
+    /// Gives an op its place, and works out its lanes if their operands are all known, so that branches on them can be decided.
     #[inline(always)]
-    pub(super) fn append(&mut self, op: Op) {
-        let may_be_known =
-            self.graph.has_estimates || op.args[0].numbers().intersects(op.positions_for(op.lanes));
-        let id = self.graph.append(op);
-        if may_be_known && op.kind.is_alu() {
+    pub(super) fn admit(&mut self, id: OpId, has_numbers: bool) {
+        self.graph.order.push(id);
+        if has_numbers || self.graph.has_estimates {
             self.estimate_lanes(id);
         }
     }
 
     #[inline(never)]
     fn estimate_lanes(&mut self, id: OpId) {
-        let op = self.graph[id];
+        let op = &self.graph[id];
+        let is_known = |at| self.graph.estimate(op.args[0][at]).is_some();
+        if !op.kind.is_alu() || !op.positions_for(op.lanes).iter().any(is_known) && op.kind != Kind::Dot {
+            return;
+        }
+        let op = *op;
         for lane in op.lanes {
             let graph = &*self.graph;
             let numbers = |position| {
@@ -257,14 +276,12 @@ impl Walk<'_> {
     }
 }
 
-/// The lanes that [`Walk::fold`] may find a result for. It spares most sums and products the question.
+/// The lanes in which a `MAD` may fold or take another form. It spares most sums and products those questions.
 #[inline]
-pub(super) fn may_fold(kind: Kind, [a, b, c]: &[Vector; 3]) -> Mask {
-    if kind != Kind::Mad {
-        return Mask::XYZW;
-    }
+fn may_simplify(a: &Vector, b: &Vector, c: &Vector) -> Mask {
     let is_sum = b.reads_of(Operand::ONE.value());
     a.numbers()
         | b.lanes_of(Operand::ZERO)
+        | b.lanes_of(-Operand::ONE)
         | (is_sum & (c.lanes_of(Operand::ZERO) | a.plain().agreement(&c.plain())))
 }

@@ -52,7 +52,7 @@ impl Walk<'_> {
 
     fn list_writes(&mut self, opener: Id) -> Range<usize> {
         let (list, written) = (&self.program.instructions, &mut self.state.loop_writes);
-        let (start, end) = (written.len(), self.state.structure.construct(opener).end);
+        let (start, end) = (written.len(), self.state.structure.construct(list, opener).end);
         let mut cursor = list.next(opener);
         while let Some(at) = cursor.filter(|&at| at != end) {
             list[at].for_each_write(|register, mask| {

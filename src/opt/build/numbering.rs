@@ -1,9 +1,8 @@
 //! Makes ops, unless their results are already known.
 
-use super::computed::Match;
-use super::fold::may_fold;
+use super::computed::{Match, hash_of};
 use super::walk::Walk;
-use crate::ir::graph::{Graph, Key, Kind, Op, Operand, Value, Vector, digest};
+use crate::ir::graph::{Graph, Key, Kind, Op, OpId, Operand, Value, Vector};
 use crate::ir::program::{Channel, Mask, StateConstant};
 
 const STATE_KEY: u32 = u32::MAX - 2;
@@ -11,62 +10,100 @@ const SPARE_KEY: u32 = u32::MAX - 3;
 
 impl Walk<'_> {
     /// The results of a lanewise op.
-    pub(super) fn lanewise(&mut self, kind: Kind, saturate: bool, lanes: Mask, args: [Vector; 3]) -> Vector {
-        let mut op = Op { saturate, ..self.op(kind, lanes, &args) };
-        let (mut results, mut known) = (Vector::UNDEFINED, Mask::NONE);
-        for lane in lanes & may_fold(kind, &args) {
-            if let Some(folded) = self.fold(kind, op.lane_args(lane)) {
+    #[inline(never)]
+    pub(super) fn lanewise(&mut self, kind: Kind, lanes: Mask, args: &[Vector; 3]) -> Vector {
+        let (mut results, mut left, mut known) = (Vector::UNDEFINED, lanes, Mask::NONE);
+        for lane in lanes {
+            if let Some(folded) = self.fold(kind, args.each_ref().map(|arg| arg[lane])) {
                 results[lane] = folded;
                 known |= if folded.is_number() { Mask::NONE } else { lane.into() };
-                op.lanes &= !Mask::from(lane);
+                left &= !Mask::from(lane);
             }
         }
-        // Folding may add numbers, so only now is the id known.
-        let id = self.graph.next_id(kind);
-        results = results.with(op.lanes, &id.results(Mask::XYZW));
-        self.state.computed.reserve(4);
-        for lane in op.lanes {
-            let (graph, mut negated) = (&*self.graph, false);
+        if left.is_empty() {
+            return results;
+        }
+        // The only move is a clamp.
+        let id = self.graph.add(Op { saturate: kind == Kind::Mov, ..self.op(kind, left, args) });
+        let seen = self.state.computed.insert_unseen(id, left, |lane| lane_hash(args, lane));
+        results = results.with(left, &id.results(Mask::XYZW));
+        if !(seen | known).is_empty() {
+            return self.reuse_lanes(id, lanes, seen, known, results);
+        }
+        self.admit(id, args[0].numbers().intersects(left));
+        results
+    }
+
+    /// The same, for a `MAD` that has nothing to fold.
+    #[inline(always)]
+    pub(super) fn plain_mad(&mut self, lanes: Mask, args: [Vector; 3]) -> Vector {
+        let id = self.graph.add(self.op(Kind::Mad, lanes, &args));
+        let args = &self.graph[id].args;
+        let seen = self.state.computed.insert_unseen(id, lanes, |lane| lane_hash(args, lane));
+        if !seen.is_empty() {
+            return self.reuse_lanes(id, lanes, seen, Mask::NONE, id.results(lanes));
+        }
+        self.admit(id, false);
+        id.results(lanes)
+    }
+
+    /// Finishes the latest op, of which `lanes` were asked for. Those that are `seen` may have been computed before,
+    /// and folding has found other ops' values for those that are `known`.
+    #[inline(never)]
+    fn reuse_lanes(
+        &mut self,
+        id: OpId,
+        lanes: Mask,
+        seen: Mask,
+        mut known: Mask,
+        mut results: Vector,
+    ) -> Vector {
+        for lane in seen {
+            let (graph, op, mut negated) = (&*self.graph, &self.graph[id], false);
             let matches = |earlier: Value| {
-                let other = if earlier.op() == id { &op } else { &graph[earlier.op()] };
-                let ((own, own_sign), (key, sign)) = (lane_key(&op, lane), lane_key(other, earlier.lane()));
+                let other = &graph[earlier.op()];
+                let ((own, own_sign), (key, sign)) = (lane_key(op, lane), lane_key(other, earlier.lane()));
                 negated = own_sign != sign;
-                compare(graph, other, other.kind == kind && key == own)
+                compare(graph, other, other.kind == op.kind && key == own)
             };
-            let hash = lane_hash(op.lane_args(lane));
-            if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(lane), matches) {
+            if let Some(earlier) =
+                self.state.computed.find_or_insert(lane_hash(&op.args, lane), id.lane(lane), matches)
+            {
                 results[lane] = Operand::from(earlier).negated_if(negated);
-                op.lanes &= !Mask::from(lane);
+                self.graph[id].lanes &= !Mask::from(lane);
                 if earlier.op() != id {
                     known |= lane;
-                    let held = &mut self.graph[earlier.op()].precision;
-                    *held = op.precision.max(*held);
+                    self.share(earlier.op(), id);
                 }
             }
         }
+        let op = &mut self.graph[id];
         if op.lanes.is_empty() {
+            self.graph.ops.pop();
             return results;
         }
         // A spare lane costs nothing unless it takes the alpha unit, while on R300 a vector in two registers costs a copy.
         // But it would make a select gather arms that lie apart.
-        if !known.is_empty()
-            && !self.features.any_swizzle
-            && (kind != Kind::Cmp || args[1].source(lanes).is_some())
-        {
+        if !self.features.any_swizzle && (op.kind != Kind::Cmp || op.args[1].source(lanes).is_some()) {
             op.spare = if lanes.len() == 4 { known & Mask::XYZ } else { known };
         }
         op.lanes |= op.spare;
+        let has_numbers = op.args[0].numbers().intersects(op.lanes);
         for lane in op.spare {
             self.has_spares = true;
             let original = core::mem::replace(&mut results[lane], id.lane(lane).into());
             *self.graph.memo.entry([SPARE_KEY, results[lane].bits(), 0, 0]) = original;
         }
-        self.append(op);
+        self.admit(id, has_numbers);
         results
     }
 
+    /// Lets `earlier` stand for `id`.
+    fn share(&mut self, earlier: OpId, id: OpId) {
+        self.graph[earlier].precision = self.graph[earlier].precision.max(self.graph[id].precision);
+    }
+
     /// Replaces `channels` of `values` by what they repeat, if all of them are spare lanes.
-    #[inline]
     pub(super) fn skip_spares(&mut self, values: &mut Vector, channels: Mask) {
         if values.all(channels, |operand| self.graph[operand.op()].spare.contains(operand.value().lane())) {
             self.recall_originals(values, channels);
@@ -81,30 +118,31 @@ impl Walk<'_> {
         }
     }
 
-    /// The results of an op that reads whole vectors.
-    pub(super) fn wide(&mut self, mut op: Op) -> Vector {
-        for arg in &mut op.args {
-            *arg = arg.only(op.positions);
+    /// The op that stands for `op`, which reads whole vectors and is undefined where it does not read them.
+    #[inline(always)]
+    pub(super) fn wide(&mut self, op: Op) -> OpId {
+        let (id, hash) = (self.graph.add(op), wide_hash(&op));
+        if !self.state.computed.insert_unseen(id, Mask::X, |_| hash).is_empty()
+            && let Some(earlier) = self.reuse(id, hash)
+        {
+            return earlier;
         }
-        let place = |arg: &Vector| (arg.constants().bits(), arg.0);
-        if op.kind == Kind::Dot && place(&op.args[0]) > place(&op.args[1]) {
-            op.args.swap(0, 1);
-        }
-        let (graph, id) = (&*self.graph, self.graph.next_id(op.kind));
+        self.admit(id, op.args[0].numbers().intersects(op.positions));
+        id
+    }
+
+    /// Takes back the latest op, if an earlier one is the same.
+    #[inline(never)]
+    fn reuse(&mut self, id: OpId, hash: u32) -> Option<OpId> {
+        let (graph, op) = (&*self.graph, &self.graph[id]);
         let matches = |earlier: Value| {
             let other = &graph[earlier.op()];
             compare(graph, other, other.kind == op.kind && other.args == op.args)
         };
-        let [a, b] = [0, 1].map(|arg| digest(op.args[arg].0.map(Operand::bits)));
-        let hash = u64::from(a) << 32 | u64::from(b ^ op.kind.code());
-        self.state.computed.reserve(1);
-        if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(Channel::X), matches) {
-            let held = &mut self.graph[earlier.op()].precision;
-            *held = op.precision.max(*held);
-            return earlier.op().results(op.lanes);
-        }
-        self.append(op);
-        id.results(op.lanes)
+        let earlier = self.state.computed.find_or_insert(hash, id.lane(Channel::X), matches)?.op();
+        self.share(earlier, id);
+        self.graph.ops.pop();
+        Some(earlier)
     }
 
     pub(super) fn state_constant(&mut self, state: StateConstant) -> Vector {
@@ -133,8 +171,19 @@ fn compare(graph: &Graph, earlier: &Op, is_same: bool) -> Match {
 
 /// The same for any order and any signs of the operands, and so for equal keys.
 #[inline]
-fn lane_hash(operands: [Operand; 3]) -> u64 {
-    operands.map(|operand| u64::from(operand.bits() | 1)).into_iter().fold(1, u64::wrapping_mul)
+fn lane_hash([a, b, c]: &[Vector; 3], lane: Channel) -> u32 {
+    let [a, b, c] = [a, b, c].map(|arg| u64::from(arg[lane].bits() | 1));
+    hash_of((a * b).wrapping_mul(c))
+}
+
+#[inline]
+fn wide_hash(op: &Op) -> u32 {
+    let halves = |arg: &Vector| {
+        let [x, y, z, w] = arg.0.map(|operand| u64::from(operand.bits()));
+        (x | y << 32).wrapping_add((z | w << 32).rotate_left(21))
+    };
+    let word = halves(&op.args[0]).wrapping_mul(0xd6e8_feb8_6659_fd93) ^ halves(&op.args[1]);
+    hash_of(word ^ word >> 32 ^ u64::from(op.kind.code()))
 }
 
 /// A key that is the same for `a * b` and `b * -a`, and whether the lane is the negative of what it names.

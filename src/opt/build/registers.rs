@@ -61,20 +61,11 @@ impl Registers {
 
     #[inline(always)]
     pub fn set(&mut self, index: RegisterIndex, lanes: Mask, values: Vector) {
-        if index >= self.values.len() || self.open_arms > 0 {
-            self.prepare_to_set(index);
-        }
-        let held = &mut self.values[index];
-        *held = held.with(lanes, &values);
-    }
-
-    #[inline(never)]
-    fn prepare_to_set(&mut self, index: RegisterIndex) {
-        if index >= self.values.len() {
-            self.values.resize(index + 32, Vector::UNDEFINED);
-        }
+        let held =
+            if index < self.values.len() { &mut self.values[index] } else { grow(&mut self.values, index) };
+        let earlier = core::mem::replace(held, held.with(lanes, &values));
         if self.open_arms > 0 {
-            self.undo.push((index, self.values[index]));
+            self.undo.push((index, earlier));
         }
     }
 
@@ -118,6 +109,12 @@ impl Registers {
             self.set(index, Mask::XYZW, values);
         }
     }
+}
+
+#[cold]
+fn grow(values: &mut Vec<Vector>, index: RegisterIndex) -> &mut Vector {
+    values.resize(index + 32, Vector::UNDEFINED);
+    &mut values[index]
 }
 
 /// The change at `place`, if that is from `start` on and is one of `index`.

@@ -5,8 +5,8 @@ use crate::base::error::{Error, ErrorKind, Span};
 use crate::base::limits;
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
 use crate::ir::program::{
-    Channel, Constant, Id, Instruction, Mask, Omod, Opcode, OutputBinding, Presubtract, Program, Register,
-    Shape, Source,
+    Channel, Constant, Destination, Id, Instruction, Mask, Omod, Opcode, OutputBinding, Presubtract, Program,
+    Register, Source,
 };
 use crate::opt::strategy::Plan;
 
@@ -48,9 +48,8 @@ impl Walk<'_> {
             self.precise = instruction.precise || self.plan.precise;
             self.count_step()?;
             match instruction.opcode {
-                Opcode::Else | Opcode::EndIf | Opcode::EndLoop => break,
+                opcode if opcode.has_destination() => self.assign(instruction)?,
                 Opcode::If | Opcode::BgnLoop => {
-                    self.state.structure.survey(self.program);
                     let reach = match instruction.opcode {
                         Opcode::If => self.branch(at)?,
                         _ => self.run_loop(at)?,
@@ -58,7 +57,7 @@ impl Walk<'_> {
                     if reach == Reach::Escapes {
                         return Ok(reach);
                     }
-                    at = self.state.structure.construct(at).end;
+                    at = self.state.structure.construct(list, at).end;
                 }
                 Opcode::Brk | Opcode::Cont => {
                     self.escape(instruction.opcode)?;
@@ -66,13 +65,7 @@ impl Walk<'_> {
                 }
                 Opcode::Nop => {}
                 Opcode::Kil | Opcode::Kilp => self.kill(instruction),
-                _ if instruction.computed().is_empty() => {}
-                opcode => {
-                    if matches!(opcode, Opcode::Ddx | Opcode::Ddy | Opcode::Txl | Opcode::Txd) {
-                        self.check_derivatives(opcode)?;
-                    }
-                    self.assign(instruction, instruction.computed());
-                }
+                _ => break,
             }
             cursor = list.next(at);
         }
@@ -93,61 +86,78 @@ impl Walk<'_> {
     }
 
     #[inline(always)]
-    fn assign(&mut self, instruction: &Instruction, lanes: Mask) {
+    fn assign(&mut self, instruction: &Instruction) -> Result<(), Error> {
+        let Destination { register, mask: lanes } = instruction.destination;
+        let is_usual = instruction.omod == Omod::Mul1
+            && instruction.alu_result.is_none()
+            && !matches!(instruction.opcode, Opcode::Ddx | Opcode::Ddy)
+            && !lanes.is_empty()
+            && !self.precise;
+        let Some(positions) = instruction.common_positions(lanes).filter(|_| is_usual) else {
+            return self.assign_unusual(instruction);
+        };
         let mut sources = [Vector::UNDEFINED; 3];
-        let is_modified =
-            instruction.saturate || instruction.omod != Omod::Mul1 || instruction.alu_result.is_some();
-        let is_copy = instruction.opcode == Opcode::Mov && !is_modified;
-        let mut positions = instruction.positions_read(0, lanes);
+        instruction.for_each_source(|index, source| sources[index] = self.read(source, positions));
+        if self.has_spares && (instruction.opcode != Opcode::Mov || instruction.saturate) {
+            sources[..instruction.sources().len()]
+                .iter_mut()
+                .for_each(|values| self.skip_spares(values, positions));
+        }
+        let mut result = self.expand(instruction, lanes, &sources);
+        if instruction.saturate {
+            result = self.saturate(lanes, result);
+        }
+        self.state.registers.write(register, lanes, result);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn assign_unusual(&mut self, instruction: &Instruction) -> Result<(), Error> {
+        let Instruction { opcode, destination, omod, saturate, alu_result, .. } = *instruction;
+        let lanes = instruction.computed();
+        if lanes.is_empty() {
+            return Ok(());
+        }
+        if matches!(opcode, Opcode::Ddx | Opcode::Ddy | Opcode::Txl | Opcode::Txd) {
+            self.check_derivatives(opcode)?;
+        }
+        let is_copy = opcode == Opcode::Mov && !saturate && omod == Omod::Mul1 && alu_result.is_none();
+        let mut sources = [Vector::UNDEFINED; 3];
         for (index, (source, values)) in instruction.sources().iter().zip(&mut sources).enumerate() {
-            if index > 0 && instruction.opcode.shape() != Shape::PerChannel {
-                positions = instruction.positions_read(index, lanes);
-            }
+            let positions = instruction.positions_read(index, lanes);
             *values = self.read(source, positions);
             if self.has_spares && !is_copy {
                 self.skip_spares(values, positions);
             }
         }
-        if is_copy {
-            self.graph.has_exact_moves |= self.precise;
-        }
+        self.graph.has_exact_moves |= is_copy && self.precise;
         let mut result = self.expand(instruction, lanes, &sources);
-        if is_modified {
-            result = self.modify(instruction, lanes, result);
-        }
-        let destination = instruction.destination;
-        self.state.registers.write(destination.register, destination.mask, result);
-    }
-
-    /// Scales, clamps and tests `lanes` of a result.
-    #[inline(never)]
-    fn modify(&mut self, instruction: &Instruction, lanes: Mask, mut result: Vector) -> Vector {
-        if instruction.omod != Omod::Mul1 {
-            let factor = self.splat(instruction.omod.factor());
+        if omod != Omod::Mul1 {
+            let factor = self.splat(omod.factor());
             result = self.mul(lanes, result, factor);
         }
-        if instruction.saturate {
+        if saturate {
             result = self.saturate(lanes, result);
         }
-        if let Some((channel, test)) = instruction.alu_result {
+        if let Some((channel, test)) = alu_result {
             let holds = self.compare(Mask::X, Vector::splat(result[channel]), test);
             self.state.registers.write(Register::AluResult, Mask::X, holds);
         }
-        result
+        self.state.registers.write(destination.register, destination.mask, result);
+        Ok(())
     }
 
     #[inline(always)]
     fn read(&mut self, source: &Source, positions: Mask) -> Vector {
-        let channels = || source.swizzle.channels(positions);
-        let mut base = self.load(source.register, channels);
-        if let Some((presubtract, second)) = source.presubtract {
-            base = self.presubtract(presubtract, base, second, channels());
-        }
-        let [x, y, z, w] = base.0;
+        let Vector([x, y, z, w]) = match source.register {
+            _ if source.presubtract.is_some() => self.presubtract(source, positions),
+            Register::Temp(_) => self.state.registers.read(source.register).zero_if_undefined(),
+            register => self.load(register, source.swizzle.channels(positions)),
+        };
         let choices = [x, y, z, w, Operand::ZERO, Operand::HALF, Operand::ONE, Operand::ZERO];
         let mut values = Vector(Channel::ALL.map(|at| choices[source.swizzle[at] as usize])).only(positions);
         if source.abs {
-            values = self.abs_all(&values, positions);
+            values = self.abs_all(values, positions);
         }
         if source.negate.is_empty() { values } else { values.negated_in(source.negate) }
     }
@@ -160,14 +170,11 @@ impl Walk<'_> {
     }
 
     #[cold]
-    fn presubtract(
-        &mut self,
-        presubtract: Presubtract,
-        first: Vector,
-        second: Register,
-        lanes: Mask,
-    ) -> Vector {
-        let second = self.load(second, || lanes);
+    fn presubtract(&mut self, source: &Source, positions: Mask) -> Vector {
+        let lanes = source.swizzle.channels(positions);
+        let first = self.load(source.register, lanes);
+        let Some((presubtract, second)) = source.presubtract else { return first };
+        let second = self.load(second, lanes);
         match presubtract {
             Presubtract::Add => self.add(lanes, second, first),
             Presubtract::Subtract => self.add(lanes, second, -first),
@@ -180,54 +187,35 @@ impl Walk<'_> {
     }
 
     /// What `register` holds now, in `channels` at least. What was never written reads as 0.
-    #[inline(always)]
-    fn load(&mut self, register: Register, channels: impl Fn() -> Mask) -> Vector {
-        let place = match register {
-            Register::Input(index) => usize::from(index),
-            Register::Const(index) => limits::INTERFACE_REGISTERS + usize::from(index),
-            Register::Literal(literal) => return self.splat(literal.value()),
-            Register::Temp(index) => {
-                return self.state.registers.read(Register::Temp(index)).zero_if_undefined();
-            }
-            Register::AluResult => return self.state.registers.read(register).zero_if_undefined(),
-            _ => return Vector::ZERO,
-        };
-        match self.state.loaded.get(place) {
-            Some(vector) if vector.lanes_of(Operand::UNDEFINED).is_empty() => *vector,
-            Some(vector) if !vector.lanes_of(Operand::UNDEFINED).intersects(channels()) => *vector,
-            _ => self.load_missing(register, place, channels()),
+    #[inline(never)]
+    fn load(&mut self, register: Register, channels: Mask) -> Vector {
+        match register {
+            Register::Const(index) => match self.program.constants.get_by_index(index) {
+                Some(Constant::Immediate(numbers)) => {
+                    Vector::from_fn(channels, |channel| self.graph.intern(numbers[channel]))
+                }
+                _ if channels.is_empty() => Vector::UNDEFINED,
+                Some(&Constant::State(state)) => self.state_constant(state),
+                None => self.supplied(limits::INTERFACE_REGISTERS + usize::from(index), Kind::Uniform(index)),
+            },
+            Register::Input(index) if !channels.is_empty() => self.supplied(index.into(), Kind::Input(index)),
+            Register::Literal(literal) => self.splat(literal.value()),
+            _ => self.state.registers.read(register).zero_if_undefined(),
         }
     }
 
-    #[inline(never)]
-    fn load_missing(&mut self, register: Register, place: usize, channels: Mask) -> Vector {
+    /// An input or a uniform, which has `place` among those that are loaded.
+    #[inline(always)]
+    fn supplied(&mut self, place: usize, kind: Kind) -> Vector {
         if place >= self.state.loaded.len() {
-            self.state.loaded.resize(place + 8, Vector::UNDEFINED);
+            self.state.loaded.resize(place + 32, None);
         }
-        let mut vector = self.state.loaded[place];
-        let missing = vector.lanes_of(Operand::UNDEFINED) & channels;
-        if !missing.is_empty() {
-            let whole = |kind| Op::new(kind, Mask::XYZW, &[]);
-            vector = match register {
-                Register::Const(index) => match self.program.constant(index) {
-                    Some(Constant::Immediate(numbers)) => {
-                        missing
-                            .iter()
-                            .for_each(|channel| vector[channel] = self.graph.intern(numbers[channel]));
-                        vector
-                    }
-                    Some(Constant::State(state)) => self.state_constant(state),
-                    None => {
-                        self.state.uniforms += 1;
-                        self.graph.add(whole(Kind::Uniform(index))).results(Mask::XYZW)
-                    }
-                },
-                Register::Input(index) => self.graph.append(whole(Kind::Input(index))).results(Mask::XYZW),
-                _ => vector,
-            };
-            self.state.loaded[place] = vector;
-        }
-        vector
+        let id = self.state.loaded[place].get_or_insert_with(|| {
+            let op = Op::new(kind, Mask::XYZW, &[]);
+            self.state.uniforms += usize::from(matches!(kind, Kind::Uniform(_)));
+            if matches!(kind, Kind::Input(_)) { self.graph.append(op) } else { self.graph.add(op) }
+        });
+        id.results(Mask::XYZW)
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::ir::program::{Id, Opcode, Program};
+use crate::ir::program::{Id, Instruction, List, Opcode};
 
 #[derive(Clone, Copy)]
 pub struct Construct {
@@ -19,55 +19,58 @@ pub struct Construct {
 
 #[derive(Default)]
 pub struct Structure {
-    /// By the id of the `IF` or `BGNLOOP`.
-    constructs: Vec<Option<Construct>>,
-    open: Vec<(Id, Construct)>,
+    /// By the id of the `IF` or `BGNLOOP`, one more than its place in `constructs`, or 0.
+    places: Vec<u32>,
+    constructs: Vec<Construct>,
+    /// The constructs round the one that is being surveyed, each after the opener of the next.
+    outer: Vec<(Id, Construct)>,
 }
 
 impl Structure {
     pub fn reset(&mut self) {
+        self.places.clear();
         self.constructs.clear();
     }
 
-    pub fn construct(&self, opener: Id) -> Construct {
-        self.constructs[opener.index()].expect("a valid program closes every branch and loop")
+    pub fn construct(&mut self, list: &List<Instruction>, opener: Id) -> Construct {
+        self.places.resize(list.id_bound(), 0);
+        if self.places[opener.index()] == 0 {
+            self.survey(list, opener);
+        }
+        self.constructs[self.places[opener.index()] as usize - 1]
     }
 
-    /// Walks the program, unless that has been done since the last reset.
-    pub fn survey(&mut self, program: &Program) {
-        if !self.constructs.is_empty() {
-            return;
-        }
-        self.constructs.resize(program.instructions.id_bound(), None);
-        for (id, instruction) in program.instructions.entries() {
-            let opcode = instruction.opcode;
-            if matches!(opcode, Opcode::If | Opcode::BgnLoop) {
-                let has_jump = opcode == Opcode::BgnLoop;
-                self.open
-                    .push((id, Construct { middle: None, end: id, work: 0, has_lookup: false, has_jump }));
-            } else if matches!(opcode, Opcode::EndIf | Opcode::EndLoop) {
-                self.close(id);
-            } else if let Some((_, inside)) = self.open.last_mut() {
-                match opcode {
-                    Opcode::Else => inside.middle = Some(id),
-                    Opcode::Brk | Opcode::Cont => inside.has_jump = true,
-                    Opcode::Mov => {}
-                    _ => {
-                        inside.work += 1;
-                        inside.has_lookup |= opcode.is_lookup();
+    /// Walks a construct, and notes it with all those within it.
+    fn survey(&mut self, list: &List<Instruction>, opener: Id) {
+        let empty = Construct { middle: None, end: opener, work: 0, has_lookup: false, has_jump: false };
+        let (mut inside, mut cursor) = (empty, Some(opener));
+        while let Some(at) = cursor {
+            match list[at].opcode {
+                Opcode::Mov => {}
+                opcode if !opcode.is_flow() => {
+                    inside.work += 1;
+                    inside.has_lookup |= opcode.is_lookup();
+                }
+                opcode @ (Opcode::If | Opcode::BgnLoop) => {
+                    self.outer.push((at, inside));
+                    inside = Construct { has_jump: opcode == Opcode::BgnLoop, ..empty };
+                }
+                Opcode::Else => inside.middle = Some(at),
+                Opcode::Brk | Opcode::Cont => inside.has_jump = true,
+                _ => {
+                    let Some((start, outer)) = self.outer.pop() else { return };
+                    self.constructs.push(Construct { end: at, ..inside });
+                    self.places[start.index()] = self.constructs.len() as u32;
+                    if start == opener {
+                        return;
                     }
+                    inside.middle = outer.middle;
+                    inside.work += outer.work + 1;
+                    inside.has_lookup |= outer.has_lookup;
+                    inside.has_jump |= outer.has_jump;
                 }
             }
-        }
-    }
-
-    fn close(&mut self, end: Id) {
-        let Some((opener, inner)) = self.open.pop() else { return };
-        self.constructs[opener.index()] = Some(Construct { end, ..inner });
-        if let Some((_, outer)) = self.open.last_mut() {
-            outer.work += inner.work + 1;
-            outer.has_lookup |= inner.has_lookup;
-            outer.has_jump |= inner.has_jump;
+            cursor = list.next(at);
         }
     }
 }

@@ -35,8 +35,8 @@ pub struct GraphBuilder {
     pub(super) registers: Registers,
     pub(super) structure: Structure,
     pub(super) computed: Computed,
-    /// The inputs, then the constants, as far as they have been read.
-    pub(super) loaded: Vec<Vector>,
+    /// The ops of the inputs and then the uniforms, as far as they have been read.
+    pub(super) loaded: Vec<Option<OpId>>,
     /// The flattened branches round the current instruction.
     pub(super) guards: Vec<Guard>,
     pub(super) loops: Vec<Loop>,
