@@ -5,8 +5,7 @@
 //! depth as the pass that shades.
 
 use alloc::vec::Vec;
-
-use bitvec::vec::BitVec;
+use core::mem::replace;
 
 use crate::base::condition::require;
 use crate::base::id::EntityId;
@@ -55,36 +54,30 @@ fn fuse_threshold(graph: &mut Graph, tested: OpId) -> Option<()> {
 /// The pass's buffers.
 #[derive(Default)]
 pub struct Invariance {
-    marked: BitVec<u32>,
-    marked_regions: BitVec<u32>,
-    roots: Vec<OpId>,
+    marked: Vec<bool>,
+    marked_regions: Vec<bool>,
     pending: Vec<OpId>,
-    /// Each phi with each op that writes it, in order.
+    /// Each phi with each op that writes it, since a phi does not name them.
     writers: Vec<(OpId, OpId)>,
 }
 
 impl Invariance {
     pub fn run(&mut self, graph: &mut Graph) {
         self.marked.clear();
-        let may_be_root = |op: &Op| {
-            op.sink != Sink::Free
-                || matches!(op.kind, Kind::Cmp | Kind::Frc | Kind::Sin | Kind::Cos | Kind::Kill)
-        };
-        let mut roots = core::mem::take(&mut self.roots);
-        roots.clear();
-        roots.extend(graph.order.iter().filter(|&&id| may_be_root(&graph[id])));
-        for &id in &roots {
+        self.writers.clear();
+        for at in 0..graph.landmarks.len() {
+            let id = graph.landmarks[at];
             match (graph[id].kind, graph[id].sink) {
                 (_, Sink::Kill) => _ = fuse_threshold(graph, id),
                 (Kind::Kill, _) | (_, Sink::Depth) => self.mark_root(graph, id),
+                (_, Sink::Phi(phi)) => self.writers.push((phi, id)),
                 _ => {}
             }
         }
         self.spread(graph, Precision::Exact);
-        for &id in roots.iter().filter(|&&id| amplifies(graph, &graph[id])) {
+        for &id in graph.landmarks.iter().filter(|&&id| amplifies(graph, &graph[id])) {
             self.mark_root(graph, id);
         }
-        self.roots = roots;
         self.spread(graph, Precision::Repeatable);
     }
 
@@ -107,13 +100,6 @@ impl Invariance {
         }
         self.marked_regions.clear();
         self.marked_regions.resize(graph.flow.regions.len(), false);
-        // A phi does not name its writers.
-        let writers = graph
-            .order
-            .iter()
-            .filter_map(|&id| if let Sink::Phi(phi) = graph[id].sink { Some((phi, id)) } else { None });
-        self.writers.clear();
-        self.writers.extend(writers.take_while(|_| !graph.flow.is_straight()));
         self.writers.sort_unstable();
         while let Some(id) = self.pending.pop() {
             graph[id].precision = graph[id].precision.max(precision);
@@ -132,7 +118,7 @@ impl Invariance {
 
     #[inline]
     fn mark(&mut self, op: OpId) {
-        if !self.marked.replace(op.index(), true) {
+        if !replace(&mut self.marked[op.index()], true) {
             self.pending.push(op);
         }
     }
@@ -140,7 +126,7 @@ impl Invariance {
     /// Marks what decides whether, and how often, a pixel runs `block`.
     fn mark_conditions(&mut self, graph: &Graph, block: BlockId) {
         let mut id = graph.flow.blocks[block].region;
-        while id != RegionId::TOP && !self.marked_regions.replace(id.index(), true) {
+        while id != RegionId::TOP && !replace(&mut self.marked_regions[id.index()], true) {
             let region = &graph.flow.regions[id];
             let last = if region.innermost_loop == id { region.last } else { region.opener };
             for condition in

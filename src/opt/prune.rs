@@ -10,7 +10,7 @@ use super::flattening::is_cheap_arm;
 use crate::base::buckets::Buckets;
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::flow::{BlockId, ControlFlow, Exit, RegionId};
-use crate::ir::graph::{Graph, Kind, OpId, Sink};
+use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::ir::program::Mask;
 
 /// The cost of something that must stay inside its arm.
@@ -19,11 +19,12 @@ const IMMOVABLE: u32 = 1 << 10;
 /// A sweep follows a value back through one round of its loop. After this many, every phi is kept.
 const MAX_SWEEPS: usize = 24;
 
-#[derive(Default)]
-struct Sweep {
-    has_dead: bool,
-    /// Whether a phi has gained a lane. If it heads a loop, some of its writers have not heard of that.
-    found_more: bool,
+/// A stretch of the order whose ops are all in one block.
+#[derive(Clone, Copy)]
+struct Run {
+    block: BlockId,
+    start: usize,
+    end: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,10 +36,11 @@ struct RegionFacts {
 
 #[derive(Default)]
 pub struct Pruner {
-    /// For each op, the lanes whose reads have been counted.
-    live: Vec<Mask>,
     /// For each block, whether the condition of its exit is needed.
     needs_condition: IdVec<BlockId, bool>,
+    /// From last to first, and then by their new blocks.
+    runs: Vec<Run>,
+    sorted_runs: Vec<Run>,
     buckets: Buckets,
     order: Vec<OpId>,
     regions: IdVec<RegionId, RegionFacts>,
@@ -51,8 +53,6 @@ pub struct Pruner {
 
 impl Pruner {
     pub fn run(&mut self, graph: &mut Graph) {
-        self.live.clear();
-        self.live.resize(graph.op_count(), Mask::NONE);
         self.regions.reset(graph.flow.regions.len(), RegionFacts::default());
         self.needs_condition.reset(graph.flow.blocks.len(), false);
         let mut has_loops = false;
@@ -64,55 +64,83 @@ impl Pruner {
                 self.need_block(&graph.flow, id);
             }
         }
-        let mut sweep = self.sweep(graph, false);
-        for count in 1.. {
-            if !has_loops || !sweep.found_more {
-                break;
-            }
-            sweep = self.sweep(graph, count >= MAX_SWEEPS);
+        if has_loops {
+            self.trim_phis(graph);
         }
-        if sweep.has_dead {
-            graph.order.retain(|id| {
-                graph.ops[id.index()].lanes = self.live[id.index()];
-                !self.live[id.index()].is_empty()
-            });
-        }
-        if !graph.flow.is_straight() {
+        let first = self.sweep(graph, has_loops);
+        if graph.flow.is_straight() {
+            graph.order.drain(..first);
+        } else {
             self.remove_cheap_arms(graph);
             self.renumber_blocks(graph);
         }
     }
 
-    /// Walks backwards, and counts the reads of each lane that has been found to be read itself.
-    #[inline]
-    fn sweep(&mut self, graph: &mut Graph, keeps_phis: bool) -> Sweep {
+    /// The lanes of `op` that are needed, going by the reads that have been counted.
+    #[inline(always)]
+    fn needed(&self, id: OpId, op: &Op, uses: &[[u32; 4]], keeps_phis: bool) -> Mask {
+        let read = |id: OpId| Mask::of_counts(uses[id.index()]);
+        op.lanes
+            & match op.sink {
+                Sink::Free if !matches!(op.kind, Kind::Kill | Kind::Phi) => read(id),
+                Sink::Free if op.kind == Kind::Phi && !keeps_phis => read(id),
+                Sink::Kill => read(id),
+                Sink::Phi(phi) if !keeps_phis => read(phi),
+                Sink::Condition(_) if !self.needs_condition[op.block] => Mask::NONE,
+                _ => Mask::XYZW,
+            }
+    }
+
+    /// Drops the lanes of phis that nothing needs. The writers of one that heads a loop learn of a read only in the next sweep.
+    #[cold]
+    fn trim_phis(&mut self, graph: &mut Graph) {
         let Graph { ops, uses, order, flow, .. } = graph;
-        let (mut sweep, mut needed_block) = (Sweep::default(), BlockId::FIRST);
-        for &id in order.iter().rev() {
-            let op = &ops[id.index()];
-            let read = |id: OpId| Mask::of_counts(uses[id.index()]);
-            let live = op.lanes
-                & match (op.sink, op.kind) {
-                    (Sink::Free, kind) if kind.is_alu() => read(id),
-                    (Sink::Color(_) | Sink::Depth, _) | (_, Kind::Kill) => Mask::XYZW,
-                    (Sink::Phi(_), _) | (_, Kind::Phi) if keeps_phis => Mask::XYZW,
-                    (Sink::Phi(phi), _) => read(phi),
-                    (Sink::Condition(_), _) => Mask::from_fn(|_| self.needs_condition[op.block]),
-                    _ => read(id),
-                };
-            sweep.has_dead |= live != op.lanes || live.is_empty();
-            let counted = core::mem::replace(&mut self.live[id.index()], live);
-            if live == counted || !(counted.is_empty() || op.kind.is_lanewise() || op.kind == Kind::Phi) {
+        let mut found = None;
+        let is_settled = (0..MAX_SWEEPS).any(|_| {
+            let mut phi_lanes = 0;
+            for &id in order.iter().rev() {
+                let op = &ops[id.index()];
+                let live = self.needed(id, op, uses, false);
+                if !live.is_empty() {
+                    op.for_each_operand(live, |operand| uses.as_flattened_mut()[operand.value().index()] = 1);
+                    self.need_block(flow, op.block);
+                    phi_lanes += if op.kind == Kind::Phi { live.len() } else { 0 };
+                }
+            }
+            found.replace(phi_lanes) == Some(phi_lanes)
+        });
+        for &id in order.iter().filter(|_| is_settled) {
+            ops[id.index()].lanes = self.needed(id, &ops[id.index()], uses, false);
+        }
+        uses.fill([0; 4]);
+    }
+
+    /// Walks backwards, drops the lanes that are not read, and counts the reads of the others.
+    /// What is left of the order moves to its end, and starts at the place that is returned.
+    #[inline(never)]
+    fn sweep(&mut self, graph: &mut Graph, keeps_phis: bool) -> usize {
+        let (ops, order) = (graph.ops.as_mut_slice(), graph.order.as_mut_slice());
+        let uses = &mut graph.uses[..ops.len()];
+        let (mut start, mut end, mut block) = (order.len(), order.len(), BlockId::FIRST);
+        self.runs.clear();
+        for at in (0..order.len()).rev() {
+            let id = order[at];
+            let op = &mut ops[id.index()];
+            op.lanes = self.needed(id, op, uses, keeps_phis);
+            if op.lanes.is_empty() {
                 continue;
             }
-            sweep.found_more |= op.kind == Kind::Phi;
-            let uses = uses.as_flattened_mut();
-            op.for_each_operand(live & !counted, |operand| uses[operand.value().index()] += 1);
-            if core::mem::replace(&mut needed_block, op.block) != op.block {
-                self.need_block(flow, op.block);
+            if op.block != block {
+                self.runs.push(Run { block, start, end });
+                (block, end) = (op.block, start);
+                self.need_block(&graph.flow, block);
             }
+            start -= 1;
+            order[start] = id;
+            op.for_each_operand(op.lanes, |operand| uses.as_flattened_mut()[operand.value().index()] += 1);
         }
-        sweep
+        self.runs.push(Run { block, start, end });
+        start
     }
 
     /// Keeps the branches that lead to `block`.
@@ -125,13 +153,18 @@ impl Pruner {
     }
 
     fn remove_cheap_arms(&mut self, graph: &mut Graph) {
-        for &id in &graph.order {
-            let op = &graph[id];
-            self.regions[graph.flow.blocks[op.block].region].cost += match op.kind {
-                Kind::Mov | Kind::Input(_) => 0,
-                kind if kind.is_alu() => 1,
-                _ => IMMOVABLE,
-            };
+        for &Run { block, start, end } in &self.runs {
+            let cost = &mut self.regions[graph.flow.blocks[block].region].cost;
+            for &id in &graph.order[start..end] {
+                if !is_cheap_arm(*cost) {
+                    break;
+                }
+                *cost += match graph[id].kind {
+                    Kind::Mov | Kind::Input(_) => 0,
+                    kind if kind.is_alu() => 1,
+                    _ => IMMOVABLE,
+                };
+            }
         }
         self.destinations.clear();
         self.destinations.extend(graph.flow.blocks.ids());
@@ -193,12 +226,17 @@ impl Pruner {
             region.opener = self.numbers[region.opener];
             region.last = self.numbers[region.last];
         }
-        for &id in &graph.order {
-            let block = &mut graph.ops[id.index()].block;
-            *block = self.numbers[self.destinations[*block]];
+        let number = |run: &Run| self.numbers[self.destinations[run.block]];
+        let by_block = self.runs.iter().rev().map(|run| (number(run).index(), *run));
+        self.buckets.sort(by_block, graph.flow.blocks.len(), &mut self.sorted_runs);
+        self.order.clear();
+        for run in &self.sorted_runs {
+            let (ids, block) = (&graph.order[run.start..run.end], number(run));
+            self.order.extend_from_slice(ids);
+            if block != run.block {
+                ids.iter().for_each(|id| graph.ops[id.index()].block = block);
+            }
         }
-        let by_block = graph.order.iter().map(|&id| (graph[id].block.index(), id));
-        self.buckets.sort(by_block, graph.flow.blocks.len(), &mut self.order);
         core::mem::swap(&mut graph.order, &mut self.order);
     }
 }

@@ -48,12 +48,14 @@ impl Graph {
     }
 
     /// `[d, p, q]` if the operand is `d < 0 ? p : q`.
+    #[inline]
     pub fn as_select(&self, operand: Operand) -> Option<[Operand; 3]> {
         let [test, below, other] = self.args_of(operand, Kind::Cmp)?;
         Some([test, below.modified_like(operand), other.modified_like(operand)])
     }
 
     /// Whether the operand is at least 0. It may still be -0.
+    #[inline]
     pub fn is_not_negative(&self, operand: Operand) -> bool {
         self.not_negative(operand, true, DEPTH)
     }
@@ -89,15 +91,20 @@ impl Graph {
         self.saturated(operand, DEPTH)
     }
 
+    #[inline(always)]
     fn not_negative(&self, operand: Operand, allows_minus_zero: bool, depth: u32) -> bool {
+        let is_computed =
+            || !operand.is_constant() && self.result_not_negative(operand, allows_minus_zero, depth);
+        !operand.is_negated() && (operand.is_abs() || operand.is_number() || is_computed())
+    }
+
+    fn result_not_negative(&self, operand: Operand, allows_minus_zero: bool, depth: u32) -> bool {
         let op = &self[operand.op()];
-        if operand.is_negated() || operand.is_abs() || op.saturate {
-            return !operand.is_negated();
-        }
         let [a, b, c] = op.lane_args(operand.value().lane());
         let holds = |operand| depth > 0 && self.not_negative(operand, allows_minus_zero, depth - 1);
         match op.kind {
-            Kind::Number(_) | Kind::Frc | Kind::Ex2 | Kind::Rsq => true,
+            _ if op.saturate => true,
+            Kind::Frc | Kind::Ex2 | Kind::Rsq => true,
             Kind::Rcp => holds(op.args[0].0[0]),
             Kind::Dot => op.args[0].equals(&op.args[1], op.positions),
             Kind::Max if allows_minus_zero => holds(b) || holds(a),

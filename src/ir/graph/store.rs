@@ -17,6 +17,8 @@ pub struct Graph {
     pub uses: Vec<[u32; 4]>,
     /// The ops that compute or receive something, by block, each after those that it reads.
     pub order: Vec<OpId>,
+    /// The few ops that analyses start from, as they were built: selects, dot products, periodic functions, kills and moves.
+    pub landmarks: Vec<OpId>,
     pub flow: ControlFlow,
     /// For each block, the op that sets the ALU result for its exit.
     pub conditions: IdVec<BlockId, Option<OpId>>,
@@ -37,6 +39,7 @@ impl Graph {
     pub fn reset(&mut self, instructions: usize) {
         self.uses.clear();
         self.order.clear();
+        self.landmarks.clear();
         self.derived.clear();
         restart(&mut self.ops, instructions + instructions / 2);
         self.flow.reset();

@@ -50,6 +50,12 @@ impl Vector {
         Self::UNDEFINED.with(lanes, self)
     }
 
+    /// This vector, with `other` wherever it is undefined.
+    #[inline]
+    pub fn or(&self, other: &Self) -> Self {
+        Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(other.words(), self.words()))
+    }
+
     #[inline]
     pub fn zero_if_undefined(&self) -> Self {
         Self::from_words(self.words() ^ (self.matches(Operand::UNDEFINED.bits(), !0) & splat(Operand::LANE)))

@@ -98,11 +98,15 @@ impl Instruction {
     /// Visits each operand with its index, in code that has no loop.
     #[inline(always)]
     pub(crate) fn for_each_source(&self, mut visit: impl FnMut(usize, &Source)) {
-        for index in 0..3 {
-            if index >= self.source_count.into() {
-                break;
+        let [a, b, c] = &self.sources;
+        if self.source_count > 0 {
+            visit(0, a);
+            if self.source_count > 1 {
+                visit(1, b);
+                if self.source_count > 2 {
+                    visit(2, c);
+                }
             }
-            visit(index, &self.sources[index]);
         }
     }
 

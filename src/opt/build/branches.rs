@@ -1,12 +1,12 @@
 //! `IF`: decided at compile time, flattened into selects, or kept as blocks that meet in phis.
 
-use super::registers::{Changes, RegisterIndex};
+use super::registers::{self, Changes, RegisterIndex};
 use super::structure::Construct;
 use super::walk::{Reach, Walk};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::target::Resource;
 use crate::ir::flow::{Block, BlockId, Exit, Region, RegionId};
-use crate::ir::graph::{Guard, Kind, Op, Operand, Sink, Vector};
+use crate::ir::graph::{Guard, Kind, Op, Sink, Vector};
 use crate::ir::program::{Id, Mask, Opcode, Test};
 use crate::opt::flattening;
 
@@ -117,10 +117,9 @@ impl Walk<'_> {
         let reach = match [arms[0].reach, arms[1].reach] {
             [Reach::Escapes, Reach::Escapes] => Reach::Escapes,
             [Reach::FallsThrough, Reach::FallsThrough] => {
-                for at in arms.iter().flat_map(|arm| arm.changes.clone().rev()) {
-                    if let Some((register, values)) = self.state.registers.meeting(at, &arms[1].changes) {
-                        self.merge_register(register, values, &mut meet);
-                    }
+                let mut changes = arms.each_ref().map(|arm| arm.changes.clone());
+                while let Some((register, values)) = self.state.registers.merge_up_to_conflict(&mut changes) {
+                    self.merge_register(register, values, &mut meet);
                 }
                 Reach::FallsThrough
             }
@@ -133,16 +132,14 @@ impl Walk<'_> {
         reach
     }
 
-    /// Sets a register from its values on two paths. Where one is undefined, the other serves for both.
+    /// Sets a register from its values on two paths.
     pub(super) fn merge_register(
         &mut self,
         register: RegisterIndex,
         [a, b]: [Vector; 2],
         meet: impl FnOnce(&mut Self, Mask, [Vector; 2]) -> Vector,
     ) {
-        let a_is_undefined = a.lanes_of(Operand::UNDEFINED);
-        let differing = !(a.agreement(&b) | a_is_undefined | b.lanes_of(Operand::UNDEFINED));
-        let mut merged = a.with(a_is_undefined, &b);
+        let (mut merged, differing) = registers::join(&a, &b);
         if !differing.is_empty() {
             merged = merged.with(differing, &meet(self, differing, [a, b]));
         }
@@ -179,7 +176,7 @@ impl Walk<'_> {
         };
         let sink = Sink::Condition(if when_negative { test } else { test.inverse() });
         let condition =
-            self.graph.append(Op { sink, ..self.op(Kind::Mov, Mask::X, &[Vector::splat(value)]) });
+            self.append_landmark(Op { sink, ..self.op(Kind::Mov, Mask::X, &[Vector::splat(value)]) });
         let current = self.graph.flow.last_block();
         self.graph.conditions[current] = Some(condition);
     }

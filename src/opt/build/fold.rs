@@ -57,7 +57,7 @@ impl Walk<'_> {
     fn exact_products(&mut self, lanes: Mask, a: &Vector, b: &Vector) -> Option<Vector> {
         let mut products = UNUSED;
         for lane in lanes {
-            products[lane] = self.fold(Kind::Mad, [a[lane], b[lane], Operand::ZERO])?;
+            products[lane] = self.fold_mad([a[lane], b[lane], Operand::ZERO])?;
         }
         Some(products)
     }
@@ -102,10 +102,12 @@ impl Walk<'_> {
     }
 
     /// The simplest form of "`test` is negative", looking through selects between numbers.
+    #[inline(always)]
     pub(super) fn guard(&self, test: Operand) -> Guard {
         let mut guard = Guard { test, when_negative: true };
         while let Some([inner, below, other]) = self.graph.as_select(guard.test)
-            && let (Some(below), Some(other)) = (self.graph.number(below), self.graph.number(other))
+            && let Some(below) = self.graph.number(below)
+            && let Some(other) = self.graph.number(other)
         {
             if (below < 0.0) == (other < 0.0) {
                 return Guard { test: if below < 0.0 { -Operand::ONE } else { Operand::ZERO }, ..guard };
@@ -135,7 +137,7 @@ impl Walk<'_> {
         } else if inverted.is_empty() {
             test = simple;
         }
-        for lane in lanes {
+        for lane in lanes & !(below.constants() & other.constants()) {
             // Inside an arm of a select, the same test has only one answer.
             for (arm, index) in [(&mut below[lane], 1), (&mut other[lane], 2)] {
                 if let Some(inner) = self.graph.as_select(*arm).filter(|inner| inner[0] == test[lane]) {
@@ -169,7 +171,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn transcendental(&mut self, kind: Kind, a: Operand) -> Operand {
-        let exact = a.is_number().then(|| self.exact(kind, [a, Operand::ZERO, Operand::ZERO])).flatten();
+        let exact = self.exact(kind, [a, Operand::ZERO, Operand::ZERO]);
         let arg = Vector::splat(a).only(Mask::X);
         exact.unwrap_or_else(|| self.wide(self.op(kind, Mask::X, &[arg])).lane(Channel::X).into())
     }
@@ -177,7 +179,7 @@ impl Walk<'_> {
     /// The sum of `a * b` over `positions`.
     pub(super) fn dot(&mut self, positions: Mask, a: Vector, b: Vector) -> Operand {
         let positions = positions & !(a.lanes_of(Operand::ZERO) | b.lanes_of(Operand::ZERO));
-        let add_term = |sum, position| self.fold(Kind::Mad, [a[position], b[position], sum]);
+        let add_term = |sum, position| self.fold_mad([a[position], b[position], sum]);
         let is_known = a.are_numbers(positions) && b.are_numbers(positions);
         if let Some(sum) = is_known.then(|| positions.iter().try_fold(Operand::ZERO, add_term)).flatten() {
             return sum;
@@ -194,15 +196,11 @@ impl Walk<'_> {
     }
 
     /// The result of one lane of a lanewise op, if it needs no instruction. A `Mov` here is a clamp.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let graph = &*self.graph;
         match kind {
-            Kind::Mad if a == Operand::ZERO || b == Operand::ZERO => Some(c),
-            Kind::Mad if b.unsigned() == Operand::ONE && c == Operand::ZERO => Some(a.modified_like(b)),
-            Kind::Mad if a.unsigned() == Operand::ONE && c == Operand::ZERO => Some(b.modified_like(a)),
-            Kind::Mad if b == Operand::ONE && a == -c && !self.precise => Some(Operand::ZERO),
-            Kind::Mad => self.exact(kind, [a, b, c]),
+            Kind::Mad => self.fold_mad([a, b, c]),
             Kind::Cmp if b == c => Some(b),
             Kind::Cmp => match graph.estimate(a) {
                 Some(number) => Some(if number.is_negated() { b } else { c }),
@@ -231,17 +229,34 @@ impl Walk<'_> {
         }
     }
 
+    fn fold_mad(&mut self, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+        match c {
+            _ if a == Operand::ZERO || b == Operand::ZERO => Some(c),
+            Operand::ZERO if b.unsigned() == Operand::ONE => Some(a.modified_like(b)),
+            Operand::ZERO if a.unsigned() == Operand::ONE => Some(b.modified_like(a)),
+            _ if b == Operand::ONE && a == -c && !self.precise => Some(Operand::ZERO),
+            _ => self.exact(Kind::Mad, [a, b, c]),
+        }
+    }
+
     /// The number that `kind` makes of `operands`, if they are numbers and the chip would get just the same.
-    #[inline]
-    fn exact(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+    #[inline(always)]
+    fn exact(&mut self, kind: Kind, operands: [Operand; 3]) -> Option<Operand> {
+        operands.iter().all(|operand| operand.is_number()).then(|| self.evaluate_exactly(kind, operands))?
+    }
+
+    fn evaluate_exactly(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let numbers = [self.graph.number(a)?, self.graph.number(b)?, self.graph.number(c)?];
         is_exact(kind, numbers, self.features).then(|| self.graph.intern(evaluate(kind, numbers) as f32))
     }
 
     /// Gives an op its place, and works out its lanes if their operands are all known, so that branches on them can be decided.
     #[inline(always)]
-    pub(super) fn admit(&mut self, id: OpId, has_numbers: bool) {
+    pub(super) fn admit(&mut self, id: OpId, kind: Kind, has_numbers: bool) {
         self.graph.order.push(id);
+        if matches!(kind, Kind::Cmp | Kind::Dot | Kind::Frc | Kind::Sin | Kind::Cos) {
+            self.graph.landmarks.push(id);
+        }
         if has_numbers || self.graph.has_estimates {
             self.estimate_lanes(id);
         }

@@ -30,7 +30,7 @@ impl Walk<'_> {
         if !(seen | known).is_empty() {
             return self.reuse_lanes(id, lanes, seen, known, results);
         }
-        self.admit(id, args[0].numbers().intersects(left));
+        self.admit(id, kind, args[0].numbers().intersects(left));
         results
     }
 
@@ -43,7 +43,7 @@ impl Walk<'_> {
         if !seen.is_empty() {
             return self.reuse_lanes(id, lanes, seen, Mask::NONE, id.results(lanes));
         }
-        self.admit(id, false);
+        self.admit(id, Kind::Mad, false);
         id.results(lanes)
     }
 
@@ -94,7 +94,7 @@ impl Walk<'_> {
             let original = core::mem::replace(&mut results[lane], id.lane(lane).into());
             *self.graph.memo.entry([SPARE_KEY, results[lane].bits(), 0, 0]) = original;
         }
-        self.admit(id, has_numbers);
+        self.admit(id, self.graph[id].kind, has_numbers);
         results
     }
 
@@ -127,7 +127,7 @@ impl Walk<'_> {
         {
             return earlier;
         }
-        self.admit(id, op.args[0].numbers().intersects(op.positions));
+        self.admit(id, op.kind, op.args[0].numbers().intersects(op.positions));
         id
     }
 

@@ -77,29 +77,57 @@ impl Registers {
 
     /// Takes back the writes since `mark`, and returns what they came to.
     pub fn close_arm(&mut self, mark: usize) -> Changes {
-        let start = self.changes.len();
         self.places.resize(self.values.len(), 0);
-        for (index, earlier) in self.undo.drain(mark..).rev() {
-            let last = core::mem::replace(&mut self.values[index], earlier);
-            if find(&self.changes, start, self.places[index], index).is_none() {
-                self.places[index] = self.changes.len();
-                self.changes.push((index, last));
+        let (places, values) = (&mut self.places[..self.values.len()], self.values.as_mut_slice());
+        let start = self.changes.len();
+        self.changes.extend_from_slice(&self.undo[mark..]);
+        let (changes, mut end) = (self.changes.as_mut_slice(), start);
+        for &(index, earlier) in self.undo[mark..].iter().rev() {
+            let last = core::mem::replace(&mut values[index], earlier);
+            if !(start..end).contains(&places[index]) || changes[places[index]].0 != index {
+                (places[index], changes[end]) = (end, (index, last));
+                end += 1;
             }
         }
+        self.changes.truncate(end);
+        self.undo.truncate(mark);
         self.open_arms -= 1;
-        start..self.changes.len()
+        start..end
     }
 
-    /// The register of the change `at`, with its values after the two arms, of which the second has just been closed.
-    /// There is none if the other arm's change gives it.
-    pub fn meeting(&mut self, at: usize, second: &Changes) -> Option<(RegisterIndex, [Vector; 2])> {
-        let (index, own) = self.changes[at];
-        let place = core::mem::replace(&mut self.places[index], usize::MAX);
-        let values = match second.contains(&at) {
-            true => (place == at).then_some([self.get(index), own])?,
-            false => [own, find(&self.changes, second.start, place, index).unwrap_or(self.get(index))],
-        };
-        Some((index, values))
+    /// Goes through the changes of two arms, of which the second has just been closed, and makes them again.
+    /// It stops at a register in which the arms differ, and gives its values after each.
+    pub fn merge_up_to_conflict(
+        &mut self,
+        [first, second]: &mut [Changes; 2],
+    ) -> Option<(RegisterIndex, [Vector; 2])> {
+        while let Some(at) = first.next_back() {
+            let (index, own) = self.changes[at];
+            let place = core::mem::replace(&mut self.places[index], usize::MAX);
+            let is_shared =
+                place >= second.start && self.changes.get(place).is_some_and(|change| change.0 == index);
+            let other = if is_shared { self.changes[place].1 } else { self.values[index] };
+            if !self.set_if_agreed(index, &own, &other) {
+                return Some((index, [own, other]));
+            }
+        }
+        while let Some(at) = second.next_back() {
+            let (index, own) = self.changes[at];
+            let other = self.values[index];
+            if self.places[index] == at && !self.set_if_agreed(index, &other, &own) {
+                return Some((index, [other, own]));
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn set_if_agreed(&mut self, index: RegisterIndex, a: &Vector, b: &Vector) -> bool {
+        let (merged, differing) = join(a, b);
+        if differing.is_empty() {
+            self.set(index, Mask::XYZW, merged);
+        }
+        differing.is_empty()
     }
 
     /// Makes an arm's writes again.
@@ -117,13 +145,10 @@ fn grow(values: &mut Vec<Vector>, index: RegisterIndex) -> &mut Vector {
     &mut values[index]
 }
 
-/// The change at `place`, if that is from `start` on and is one of `index`.
+/// A register's value where two paths meet, but for the lanes in which they differ. Where one is undefined, the other
+/// serves for both.
 #[inline]
-fn find(
-    changes: &[(RegisterIndex, Vector)],
-    start: usize,
-    place: usize,
-    index: RegisterIndex,
-) -> Option<Vector> {
-    changes.get(place).filter(|change| place >= start && change.0 == index).map(|change| change.1)
+pub fn join(a: &Vector, b: &Vector) -> (Vector, Mask) {
+    let (a, b) = (a.or(b), b.or(a));
+    (a, !a.agreement(&b))
 }

@@ -42,10 +42,11 @@ impl Walk<'_> {
     #[inline(never)]
     pub fn sequence(&mut self, mut cursor: Option<Id>) -> Result<Reach, Error> {
         let list = &self.program.instructions;
-        while let Some(mut at) = cursor {
+        while let Some(at) = cursor {
             let instruction = &list[at];
+            cursor = list.next(at);
             self.span = instruction.span;
-            self.precise = instruction.precise || self.plan.precise;
+            self.precise = instruction.precise | self.plan.precise;
             self.count_step()?;
             match instruction.opcode {
                 opcode if opcode.has_destination() => self.assign(instruction)?,
@@ -57,7 +58,7 @@ impl Walk<'_> {
                     if reach == Reach::Escapes {
                         return Ok(reach);
                     }
-                    at = self.state.structure.construct(list, at).end;
+                    cursor = list.next(self.state.structure.construct(list, at).end);
                 }
                 Opcode::Brk | Opcode::Cont => {
                     self.escape(instruction.opcode)?;
@@ -67,7 +68,6 @@ impl Walk<'_> {
                 Opcode::Kil | Opcode::Kilp => self.kill(instruction),
                 _ => break,
             }
-            cursor = list.next(at);
         }
         Ok(Reach::FallsThrough)
     }
@@ -97,7 +97,10 @@ impl Walk<'_> {
             return self.assign_unusual(instruction);
         };
         let mut sources = [Vector::UNDEFINED; 3];
-        instruction.for_each_source(|index, source| sources[index] = self.read(source, positions));
+        instruction.for_each_source(
+            #[inline(always)]
+            |index, source| sources[index] = self.read(source, positions),
+        );
         if self.has_spares && (instruction.opcode != Opcode::Mov || instruction.saturate) {
             sources[..instruction.sources().len()]
                 .iter_mut()
@@ -210,11 +213,15 @@ impl Walk<'_> {
         if place >= self.state.loaded.len() {
             self.state.loaded.resize(place + 32, None);
         }
-        let id = self.state.loaded[place].get_or_insert_with(|| {
-            let op = Op::new(kind, Mask::XYZW, &[]);
-            self.state.uniforms += usize::from(matches!(kind, Kind::Uniform(_)));
-            if matches!(kind, Kind::Input(_)) { self.graph.append(op) } else { self.graph.add(op) }
-        });
+        let id = match self.state.loaded[place] {
+            Some(id) => id,
+            None if matches!(kind, Kind::Input(_)) => self.graph.append(Op::new(kind, Mask::XYZW, &[])),
+            None => {
+                self.state.uniforms += 1;
+                self.graph.add(Op::new(kind, Mask::XYZW, &[]))
+            }
+        };
+        self.state.loaded[place] = Some(id);
         id.results(Mask::XYZW)
     }
 
@@ -234,7 +241,7 @@ impl Walk<'_> {
         let filled =
             Vector::from_fn(Mask::XYZW, |lane| tested[if lanes.contains(lane) { lane } else { first }]);
         let register = self.write_to(Sink::Kill, Mask::XYZW, filled).results(Mask::XYZW);
-        self.graph.append(Op { positions: Mask::XYZW, ..self.op(Kind::Kill, Mask::X, &[register]) });
+        self.append_landmark(Op { positions: Mask::XYZW, ..self.op(Kind::Kill, Mask::X, &[register]) });
     }
 
     fn write_outputs(&mut self) {

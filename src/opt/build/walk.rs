@@ -90,6 +90,13 @@ impl Walk<'_> {
     }
 
     pub fn write_to(&mut self, sink: Sink, lanes: Mask, values: Vector) -> OpId {
-        self.graph.append(Op { sink, precision: Precision::Free, ..self.op(Kind::Mov, lanes, &[values]) })
+        self.append_landmark(Op { sink, precision: Precision::Free, ..self.op(Kind::Mov, lanes, &[values]) })
+    }
+
+    #[inline]
+    pub fn append_landmark(&mut self, op: Op) -> OpId {
+        let id = self.graph.append(op);
+        self.graph.landmarks.push(id);
+        id
     }
 }

@@ -70,9 +70,10 @@ impl Combiner {
     fn take_notes(&mut self, graph: &Graph) {
         self.notes.clear();
         self.notes.resize(graph.op_count(), Notes::default());
-        for &id in &self.order {
+        for &id in &graph.landmarks {
             let op = &graph[id];
             match (op.kind, op.sink) {
+                _ if op.lanes.is_empty() => {}
                 (Kind::Dot, _) => {
                     op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].dot_reads += 1);
                     self.notes[id.index()].is_cosine = ranges::is_cosine(graph, op);
