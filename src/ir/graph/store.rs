@@ -152,16 +152,17 @@ impl Graph {
     }
 
     /// Counts the reads of an op that has become live.
-    #[inline]
     pub fn retain(&mut self, op: &Op) {
-        op.for_each_operand(op.lanes, |operand| self.uses.as_flattened_mut()[operand.value().index()] += 1);
+        let uses = self.uses.as_flattened_mut();
+        op.for_each_operand(op.lanes, |operand| uses[operand.value().index()] += 1);
     }
 
     /// Makes `id` compute `new`, and drops the lanes of other ops that only its old form read.
+    #[inline]
     pub fn replace(&mut self, id: OpId, new: Op) {
         self.retain(&new);
-        let old = core::mem::replace(&mut self[id], new);
-        self.release(&old, old.lanes, 0);
+        self.release(id, self[id].positions_for(self[id].lanes), 0);
+        self[id] = new;
     }
 
     /// Drops `lanes` of `id`, and whatever only they read.
@@ -169,24 +170,31 @@ impl Graph {
         self.drop_lanes_within(id, lanes, 0);
     }
 
+    #[inline]
     fn drop_lanes_within(&mut self, id: OpId, lanes: Mask, depth: u32) {
-        let op = self[id];
-        self[id].lanes &= !lanes;
-        if op.kind.is_lanewise() || self[id].lanes.is_empty() {
-            self.release(&op, lanes, depth);
+        let op = &mut self[id];
+        op.lanes &= !lanes;
+        if op.kind.is_lanewise() || op.lanes.is_empty() {
+            self.release(id, self[id].positions_for(lanes), depth);
         }
     }
 
-    fn release(&mut self, op: &Op, lanes: Mask, depth: u32) {
+    /// Takes back what `id` reads in `positions`.
+    fn release(&mut self, id: OpId, positions: Mask, depth: u32) {
         // A rewrite orphans only a few ops. Any beyond this depth are merely computed in vain.
         const MAX_DEPTH: u32 = 16;
-        op.for_each_operand(lanes, |operand| {
-            let value = operand.value();
-            self.uses.as_flattened_mut()[value.index()] -= 1;
-            if self.uses(value) == 0 && self[value.op()].kind.is_alu() && depth < MAX_DEPTH {
-                self.drop_lanes_within(value.op(), value.lane().into(), depth + 1);
+        for position in positions {
+            for operand in self[id].lane_args(position) {
+                if operand.is_constant() {
+                    continue;
+                }
+                let uses = &mut self.uses.as_flattened_mut()[operand.value().index()];
+                *uses -= 1;
+                if *uses == 0 && self[operand.op()].kind.is_alu() && depth < MAX_DEPTH {
+                    self.drop_lanes_within(operand.op(), operand.value().lane().into(), depth + 1);
+                }
             }
-        });
+        }
     }
 }
 

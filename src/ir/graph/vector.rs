@@ -177,6 +177,13 @@ impl Vector {
         self.shared(lanes, !(Operand::LANE | MODIFIERS)).map(Operand::op)
     }
 
+    /// Whether `lanes` come from several ops, which are not all constants.
+    #[inline(always)]
+    pub fn is_scattered(&self, lanes: Mask) -> bool {
+        let first = self[lanes.first().unwrap_or(Channel::X)];
+        !if first.is_constant() { self.constants() } else { self.lanes_from(first.op()) }.covers(lanes)
+    }
+
     /// The operand, if all of `lanes` hold the same one.
     #[inline]
     pub fn broadcast(&self, lanes: Mask) -> Option<Operand> {

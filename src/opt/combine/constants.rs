@@ -206,7 +206,6 @@ pub fn scale_by_omod(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
 }
 
 /// `x * 2` as `x + x`, which a presubtract can do. With an output modifier before it, that reaches `f(x) * 16`.
-#[inline(always)]
 pub fn double_by_sum(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let factor =
         op.args[1].broadcast(op.lanes).filter(|_| op.sink == Sink::Free && !op.has_output_modifier())?;

@@ -44,6 +44,8 @@ pub const ALWAYS: Cues = 1 << 24;
 pub const HOISTING: Cues = 1 << 25;
 pub const SQUARE: Cues = 1 << 26;
 pub const FOUR_LANES: Cues = 1 << 27;
+/// Of `a`.
+pub const NEGATED: Cues = 1 << 28;
 
 impl Rewriter<'_> {
     /// The cues of `op`, going by its first position.
@@ -55,17 +57,17 @@ impl Rewriter<'_> {
         let (a, b, c) =
             (self.cue(a, positions, first), self.cue(b, positions, first), self.cue(c, positions, first));
         let is_hoisting = self.may_hoist();
-        let is_weight = |index: usize| {
-            op.args[index][first].is_number() || (is_hoisting && op.args[index][first].is_constant())
-        };
+        let is_weight =
+            |index: usize, cue: Cues| cue == CONSTANT && (is_hoisting || op.args[index][first].is_number());
         let when = |holds: bool, cues: Cues| if holds { cues } else { 0 };
         ALWAYS
             | factor(a | b)
             | addend(c)
-            | weighted(when(is_weight(1), a) | when(is_weight(0), b))
+            | weighted(when(is_weight(1, b), a) | when(is_weight(0, a), b))
             | when(is_hoisting, HOISTING)
             | when(op.args[0][first] == op.args[1][first], SQUARE)
             | when(positions == Mask::XYZW, FOUR_LANES)
+            | when(op.args[0][first].is_negated(), NEGATED)
     }
 
     #[inline(always)]
@@ -80,9 +82,9 @@ impl Rewriter<'_> {
         }
         let source = &self.graph[value.op()];
         match source.kind {
+            Kind::Mad if source.args[2][value.lane()] != Operand::ZERO => SUM,
             Kind::Mad if source.is_product() => PRODUCT,
-            Kind::Mad if source.args[2][value.lane()] == Operand::ZERO => MAD,
-            Kind::Mad => SUM,
+            Kind::Mad => MAD,
             Kind::Dot => DOT,
             Kind::Cmp => SELECT,
             Kind::Rsq => ROOT,

@@ -69,6 +69,7 @@ fn is_open(op: &Op) -> bool {
     matches!(op.kind, Kind::Mad | Kind::Dot | Kind::Cmp) && !op.has_output_modifier() && !op.is_precise()
 }
 
+#[inline(never)]
 pub fn compose(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let positions = op.positions_for(op.lanes);
     require(rewriter.may_hoist() && is_linear(op, |arg| arg.are_constants(positions)))?;

@@ -27,7 +27,7 @@ use arrayvec::ArrayVec;
 
 use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
-use self::rules::{Rule, Rules};
+use self::rules::Attempt;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
@@ -55,9 +55,7 @@ impl Combiner {
         if rewriter.may_hoist() {
             rewriter.prepare_hoisting(&self.order);
         }
-        for &id in &self.order {
-            rewriter.improve(id, MAX_DEPTH);
-        }
+        rewriter.improve_all(&self.order, MAX_DEPTH);
         if plan.strategy.fuse {
             core::mem::swap(&mut self.order, &mut rewriter.graph.order);
             rewriter.graph.order.clear();
@@ -90,35 +88,55 @@ impl Combiner {
 }
 
 impl Rewriter<'_> {
+    #[inline(never)]
+    fn improve_all(&mut self, ids: &[OpId], depth: u32) {
+        for &id in ids {
+            self.improve(id, depth);
+        }
+    }
+
     /// Rewrites `id` for as long as a rule applies, then gives it its place in the order.
     #[inline(always)]
     fn improve(&mut self, id: OpId, depth: u32) {
-        if self.graph[id].lanes.is_empty() {
+        let mut op = &self.graph[id];
+        if op.lanes.is_empty() {
             return;
         }
         self.id = id;
+        if self.has_forwards || self.graph.has_estimates || self.may_hoist() {
+            self.take_in_constants();
+            op = &self.graph[id];
+        }
+        if vectors::is_scattered(op) {
+            self.vectorise_args(id);
+            op = &self.graph[id];
+        }
+        for _ in 0..MAX_REWRITES {
+            let may_go_on = match rules::for_op(self, op) {
+                Some((attempt, cues)) => self.apply(attempt, cues, depth),
+                None if op.kind == Kind::Mov => {
+                    self.fuse_move(id);
+                    // A condition may have become a select.
+                    matches!(self.graph[id], Op { kind: Kind::Cmp, sink: Sink::Condition(_), .. })
+                }
+                None => false,
+            };
+            if !may_go_on {
+                break;
+            }
+            op = &self.graph[id];
+        }
+        self.graph.order.push(id);
+    }
+
+    #[inline(always)]
+    fn take_in_constants(&mut self) {
         if self.has_forwards {
             self.read_forwarded_operands();
         }
         if self.graph.has_estimates || self.may_hoist() {
             self.replace_by_constants();
         }
-        self.vectorise_args(id);
-        for _ in 0..MAX_REWRITES {
-            let op = &self.graph[id];
-            if op.kind == Kind::Mov {
-                self.fuse_move(id);
-                // A condition may have become a select.
-                if matches!(self.graph[id], Op { kind: Kind::Cmp, sink: Sink::Condition(_), .. }) {
-                    continue;
-                }
-                break;
-            }
-            if !rules::for_op(op).is_some_and(|rules| self.apply(rules, depth)) {
-                break;
-            }
-        }
-        self.graph.order.push(id);
     }
 
     /// Applies a rule that had to wait until no reader could swallow `id`.
@@ -128,16 +146,8 @@ impl Rewriter<'_> {
         if op.lanes.is_empty() {
             return;
         }
-        if op.is_product()
-            && !op.is_precise()
-            && op.sink != Sink::Kill
-            && self.plan.decide(Choice::Finish, id, true)
-        {
-            self.id = id;
-            let op = *op;
-            if let Some(new) = rules::finish_product(self, &op) {
-                self.replace(id, new);
-            }
+        if op.is_product() && rules::may_finish(self, op) {
+            self.finish_product(id);
         }
         if self.may_hoist() {
             self.even_out_constants(id);
@@ -145,30 +155,44 @@ impl Rewriter<'_> {
         self.graph.order.push(id);
     }
 
-    /// Rewrites the op at hand by the first of `rules` that applies. Says whether another might then.
-    #[inline(always)]
-    fn apply(&mut self, rules: Rules, depth: u32) -> bool {
-        let cues = self.cues(&self.graph[self.id]);
-        cues & rules.cues != 0
-            && self.plan.decide(Choice::Rewrite, self.id, self.plan.strategy.fuse)
-            && self.try_rules(rules.list, cues, depth)
+    #[inline(never)]
+    fn finish_product(&mut self, id: OpId) {
+        let op = self.graph[id];
+        self.id = id;
+        if !op.is_precise()
+            && op.sink != Sink::Kill
+            && self.plan.decide(Choice::Finish, id, true)
+            && let Some(new) = rules::finish_product(self, &op)
+        {
+            self.replace(id, new);
+        }
     }
 
-    fn try_rules(&mut self, rules: &[Rule], cues: Cues, depth: u32) -> bool {
-        let (op, first_added) = (self.graph[self.id], self.graph.order.len());
-        for (_, rule) in rules.iter().filter(|rule| rule.0 & cues != 0) {
-            let Some(new) = &rule(self, &op) else { continue };
-            self.replace(self.id, *new);
-            if depth > 0 && first_added < self.graph.order.len() {
-                self.improve_added(first_added, depth - 1);
-            }
-            let is_plain_move = new.kind == Kind::Mov && !new.has_output_modifier();
-            if is_plain_move {
-                self.forward(new.lanes);
-            }
-            return !is_plain_move;
+    /// Rewrites the op at hand by the first rule that applies. Says whether another might then.
+    #[inline(always)]
+    fn apply(&mut self, attempt: Attempt, cues: Cues, depth: u32) -> bool {
+        if !self.plan.decide(Choice::Rewrite, self.id, self.plan.strategy.fuse) {
+            return false;
         }
-        false
+        let first_added = self.graph.order.len();
+        let op = self.graph[self.id];
+        match &attempt(self, &op, cues) {
+            Some(new) => self.accept(new, first_added, depth),
+            None => false,
+        }
+    }
+
+    #[inline(never)]
+    fn accept(&mut self, new: &Op, first_added: usize, depth: u32) -> bool {
+        self.replace(self.id, *new);
+        if depth > 0 && first_added < self.graph.order.len() {
+            self.improve_added(first_added, depth - 1);
+        }
+        let is_plain_move = new.kind == Kind::Mov && !new.has_output_modifier();
+        if is_plain_move {
+            self.forward(new.lanes);
+        }
+        !is_plain_move
     }
 
     /// Improves the ops that a rule has just added. Their operands are theirs alone only now that the old op is gone.
@@ -177,7 +201,7 @@ impl Rewriter<'_> {
         let (id, is_tested) = (self.id, self.notes_on(self.id).is_tested);
         self.notes.resize(self.graph.op_count(), Notes { is_tested, ..Notes::default() });
         let added: ArrayVec<OpId, MAX_ADDED> = self.graph.order.drain(first..).collect();
-        added.iter().for_each(|&added| self.improve(added, depth));
+        self.improve_all(&added, depth);
         self.id = id;
         if self.has_forwards {
             self.read_forwarded_operands();

@@ -85,7 +85,6 @@ pub fn multiply_out(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
 }
 
 /// `sat(ex2(x * j) * m)` as `sat(ex2(x * j + lg2(max(m, 0))))`, which is how fog is computed.
-#[inline(always)]
 pub fn scale_exponential(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let lane = op.lanes.first().filter(|_| op.saturate && op.lanes.len() == 1 && rewriter.may_hoist())?;
     let side = (0..2).find(|&side| op.args[1 - side][lane].is_constant())?;

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
+use crate::base::condition::require;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Sink, Value, Vector};
-use crate::ir::program::{Channel, Mask};
+use crate::ir::program::Mask;
 use crate::opt::strategy::Plan;
 
 /// Adding this rounds a float24 to sixteenths.
@@ -87,16 +88,10 @@ impl Rewriter<'_> {
     }
 
     /// The op behind `arg`, if `reader` alone needs those results. See [`Self::behind`].
-    #[inline]
     pub fn owned(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
-        let first = arg[positions.first()?];
-        if !self.graph[first.op()].kind.is_alu() {
-            return None;
-        }
-        let reads = |operand: Operand| (arg.reads_of(operand.value()) & positions).len() as u32;
         let is_sole_reader = arg.all(positions, |operand| {
             let uses = self.graph.uses(operand.value());
-            uses == 1 || uses == reads(operand)
+            uses == 1 || uses as usize == (arg.reads_of(operand.value()) & positions).len()
         });
         if is_sole_reader { self.behind(reader, arg, positions) } else { None }
     }
@@ -105,30 +100,30 @@ impl Rewriter<'_> {
     pub fn behind(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let first = arg[positions.first()?];
         let source = &self.graph[first.op()];
-        let can_move = source.kind.is_alu() && !source.kind.is_derivative() && source.sink == Sink::Free;
-        if !can_move || arg.source(positions).is_none() {
-            return None;
+        require(self.can_move(source, reader))?;
+        let op = |args| Op { lanes: positions, block: reader.block, known: Mask::NONE, args, ..*source };
+        let mut args = source.args;
+        if !source.kind.is_lanewise() {
+            require(arg.is(first, positions))?;
+        } else if arg.lanes_like(first).covers(positions) {
+            args = args.map(|moved| moved.only(positions));
+        } else {
+            require(arg.lanes_from(first.op()).covers(positions))?;
+            let picks = arg.0.map(|operand| operand.value().lane());
+            args = args.map(|moved| moved.swizzled(picks).only(positions));
+            if !arg.has_one_modifier(positions) {
+                return negate_factors(op(args), arg);
+            }
         }
-        if !self.graph.flow.in_same_loop(source.block, reader.block) {
-            return None;
-        }
-        let mut op = Op { lanes: positions, block: reader.block, known: Mask::NONE, ..*source };
-        if !op.kind.is_lanewise() {
-            arg.broadcast(positions)?;
-            return modify(&mut op, source.positions, first).then_some(op);
-        }
-        let picks = arg.0.map(|operand| operand.value().lane());
-        let is_in_place = arg.plain().equals(&first.op().results(positions), positions);
-        for moved in &mut op.args {
-            *moved = if is_in_place { *moved } else { moved.swizzled(picks) }.only(positions);
-        }
-        if arg.has_one_modifier(positions) {
-            return modify(&mut op, positions, first).then_some(op);
-        }
-        let per_lane = op.kind == Kind::Mad && op.args[1].are_numbers(positions) && op.is_product();
-        (per_lane
-            && positions.iter().all(|lane| !arg[lane].is_abs() && negate_factor(&mut op, lane, arg[lane])))
-        .then_some(op)
+        if first.is_plain() { Some(op(args)) } else { modified(op(args), first) }
+    }
+
+    #[inline]
+    pub fn can_move(&self, source: &Op, reader: &Op) -> bool {
+        source.kind.is_alu()
+            && !source.kind.is_derivative()
+            && source.sink == Sink::Free
+            && self.graph.flow.in_same_loop(source.block, reader.block)
     }
 
     /// The arguments of the lane behind `operand`, if that is an unmodified `MAD`. It is a quick first look, which
@@ -152,7 +147,11 @@ impl Rewriter<'_> {
         if source.kind != Kind::Mad || source.has_output_modifier() || source.is_precise() {
             return None;
         }
-        self.owned(reader, arg, positions).filter(|mad| mad.is_product() || !self.may_round(mad))
+        let mut mad = self.owned(reader, arg, positions);
+        if mad.as_ref().is_some_and(|mad| !mad.is_product() && self.may_round(mad)) {
+            mad = None;
+        }
+        mad
     }
 
     /// Whether `mad` has so large a term that it may be half of `(x + c) - c`.
@@ -164,26 +163,27 @@ impl Rewriter<'_> {
     }
 }
 
-fn negate_factor(op: &mut Op, lane: Channel, like: Operand) -> bool {
-    op.args[1][lane] = op.args[1][lane].negated_if(like.is_negated());
-    !op.saturate
+/// The product `op` with the signs of the lanes of `like`, if its numbers can carry them.
+#[cold]
+fn negate_factors(mut op: Op, like: &Vector) -> Option<Op> {
+    require(op.is_product() && op.args[1].are_numbers(op.lanes) && !op.saturate)?;
+    op.args[1] = op.args[1].negated_in(like.negated() & op.lanes);
+    like.all(op.lanes, |operand| !operand.is_abs()).then_some(op)
 }
 
-/// Makes `op` deliver its result under the modifiers of `like`, if its arguments can carry them.
-fn modify(op: &mut Op, positions: Mask, like: Operand) -> bool {
-    if like.is_plain() {
-        return true;
-    }
+/// `op` with its result under the modifiers of `like`, if its arguments can carry them.
+#[inline(never)]
+fn modified(mut op: Op, like: Operand) -> Option<Op> {
     if op.saturate {
-        return !like.is_negated();
+        return (!like.is_negated()).then_some(op);
     }
-    let is_product = op.kind == Kind::Mad && op.args[2].is(Operand::ZERO, positions);
+    let is_product = op.is_product();
     let [a, b, c] = &mut op.args;
     if like.is_abs() {
         match op.kind {
             Kind::Mad if is_product => [*a, *b] = [a.abs(), b.abs()],
             Kind::Rcp => *a = a.abs(),
-            _ => return false,
+            _ => return None,
         }
     }
     if like.is_negated() {
@@ -194,8 +194,8 @@ fn modify(op: &mut Op, positions: Mask, like: Operand) -> bool {
             Kind::Cnd => (*a, *b) = (-*a, -*b),
             Kind::Min => (op.kind, *a, *b) = (Kind::Max, -*a, -*b),
             Kind::Max => (op.kind, *a, *b) = (Kind::Min, -*a, -*b),
-            _ => return false,
+            _ => return None,
         }
     }
-    true
+    Some(op)
 }

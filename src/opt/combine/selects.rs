@@ -103,6 +103,18 @@ impl Rewriter<'_> {
         Guard { test: self.emit(select).0[0], ..second }
     }
 
+    /// A mask is a select, or is made from one.
+    #[inline(always)]
+    pub fn may_be_mask(&self, operand: Operand) -> bool {
+        let is_select =
+            |operand: Operand| !operand.is_constant() && self.graph[operand.op()].kind == Kind::Cmp;
+        !operand.is_constant() && {
+            let source = &self.graph[operand.op()];
+            let [a, b, _] = source.lane_args(operand.value().lane());
+            source.kind == Kind::Cmp || source.kind.is_lanewise() && (is_select(a) || is_select(b))
+        }
+    }
+
     fn masked_by_condition(&mut self, op: &Op, side: usize) -> Option<Op> {
         let (mask, reads) = (op.args[side].broadcast(op.lanes)?, op.lanes.len() as u32);
         (self.graph.is_boolean(mask.unsigned()) && self.is_condition(op, mask.unsigned(), reads, DEPTH)).then(
@@ -194,17 +206,10 @@ pub fn blend_by_condition(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
 }
 
 /// `(d < 0 ? 1 : 0) * x` as `d < 0 ? x : 0`, and likewise for a mask that is made of several comparisons.
-#[inline(always)]
 pub fn select_instead_of_masking(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let first = op.lanes.first()?;
     (0..2).find_map(|side| {
-        // A mask is a select, or is made from one.
-        let mask = op.args[side][first];
-        let source = &rewriter.graph[mask.op()];
-        let is_select = |operand: Operand| rewriter.graph[operand.op()].kind == Kind::Cmp;
-        let is_connective =
-            !mask.is_constant() && source.args[..2].iter().any(|arg| is_select(arg[mask.value().lane()]));
-        require(is_select(mask) || is_connective)?;
+        require(rewriter.may_be_mask(op.args[side][first]))?;
         rewriter.masked(op, side).or_else(|| rewriter.masked_by_condition(op, side))
     })
 }

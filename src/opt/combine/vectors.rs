@@ -13,8 +13,15 @@ use crate::opt::strategy::Choice;
 /// How many ops back the operands of a new vector may themselves have to be gathered.
 const DEPTH: u32 = 3;
 
+/// Whether some argument of `op` has lanes from different ops, other than constants alone.
+#[inline(always)]
+pub fn is_scattered(op: &Op) -> bool {
+    let positions = op.positions_for(op.lanes);
+    positions.len() > 1 && op.args.iter().any(|arg| arg.is_scattered(positions))
+}
+
 impl Rewriter<'_> {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn vectorise_args(&mut self, id: OpId) {
         let op = &self.graph[id];
         let positions = op.positions_for(op.lanes);
@@ -29,8 +36,7 @@ impl Rewriter<'_> {
         let is_color = op.kind == Kind::Mov && op.sink != Sink::Free;
         let lanes = if positions.len() == 4 || is_color { positions & Mask::XYZ } else { positions };
         for index in 0..3 {
-            let arg = &self.graph[id].args[index];
-            if !arg.are_constants(lanes) && arg.source(lanes).is_none() {
+            if self.graph[id].args[index].is_scattered(lanes) {
                 self.vectorise(id, index, lanes);
             }
         }
@@ -42,9 +48,9 @@ impl Rewriter<'_> {
         if !self.plan.decide(Choice::Vectorise, id, self.plan.strategy.vectorise) {
             return;
         }
-        let has_lanewise = lanes.iter().any(|lane| self.graph[wanted[lane].op()].kind.is_lanewise());
-        let vector = has_lanewise.then(|| self.as_one_op(&self.graph[id], &wanted, lanes, DEPTH));
-        let Some(Some(vector)) = vector else { return self.even_out_signs(id, index, lanes) };
+        let Some(vector) = self.as_one_op(&self.graph[id], &wanted, lanes, DEPTH) else {
+            return self.even_out_signs(id, index, lanes);
+        };
         let mut reader = self.graph[id];
         self.graph.retain(&vector);
         let new = self.graph.add(vector);
@@ -59,11 +65,13 @@ impl Rewriter<'_> {
     /// An argument has one sign. A scalar that has the other is computed negated, which saves copying it.
     fn even_out_signs(&mut self, id: OpId, index: usize, lanes: Mask) {
         let wanted = self.graph[id].args[index];
+        if wanted.has_one_modifier(lanes) || wanted.constants().intersects(lanes) {
+            return;
+        }
         let is_odd = |&odd: &Channel| {
             let (source, rest) = (&self.graph[wanted[odd].op()], lanes & !Mask::from(odd));
             wanted.negated_in(odd.into()).has_one_modifier(lanes)
                 && wanted.source(rest).is_some()
-                && !wanted.constants().intersects(lanes)
                 && source.lanes.len() == 1
                 && !source.is_precise()
                 && !wanted[odd].is_abs()
@@ -88,20 +96,21 @@ impl Rewriter<'_> {
 
     /// One op that computes `lanes` of `wanted`, if it replaces at least one and needs no copies itself.
     fn as_one_op(&self, reader: &Op, wanted: &Vector, lanes: Mask, depth: u32) -> Option<Op> {
+        let mut computed = (lanes & !wanted.constants()).iter();
+        require(computed.any(|lane| self.graph[wanted[lane].op()].kind.is_lanewise()))?;
         let reads = reader.args.iter().filter(|arg| arg.equals(wanted, lanes)).count().max(1) as u32;
+        let may_take_part = reader.kind.is_fetch() && !self.plan.features.fetch_swizzles;
         let scalar = |lane| {
             let operand: Operand = wanted[lane];
-            let repeats = (wanted.reads_of(operand.value()) & lanes).len() as u32;
             let source = &self.graph[operand.op()];
+            require(source.kind.is_lanewise())?;
+            let repeats = (wanted.reads_of(operand.value()) & lanes).len() as u32;
             let is_taken = |lane| wanted.reads_of(operand.op().lane(lane)).intersects(lanes);
             // Taking part of an op leaves the rest to be computed, which pays only where it saves a copy.
-            let is_replaced = source.lanes.iter().all(is_taken)
-                || (reader.kind.is_fetch() && !self.plan.features.fetch_swizzles);
-            let is_own = source.kind.is_lanewise()
-                && self.notes_on(operand.op()).forwarded.is_empty()
-                && is_replaced
-                && self.graph.uses(operand.value()) == reads * repeats;
-            is_own.then(|| self.behind(reader, wanted, Mask::from(lane))).flatten()
+            require(self.graph.uses(operand.value()) == reads * repeats)?;
+            require(may_take_part || source.lanes.iter().all(is_taken))?;
+            require(self.notes_on(operand.op()).forwarded.is_empty())?;
+            self.behind(reader, wanted, Mask::from(lane))
         };
         let mut vector = lanes.iter().find_map(scalar)?;
         let model = vector.lane_args(vector.lanes.first()?);
@@ -120,9 +129,7 @@ impl Rewriter<'_> {
                 }
                 None => self.copies(vector.kind, wanted[lane], model, reader.kind.is_fetch())?,
             };
-            let mismatches =
-                |form: &[Operand; 3]| (0..3).map(|at| self.distance(form[at], model[at])).sum::<u32>();
-            let form = forms.into_iter().min_by_key(mismatches)?;
+            let form = self.closest(&forms, model);
             (0..3).for_each(|at| vector.args[at][lane] = form[at]);
             vector.lanes |= lane;
         }
@@ -161,15 +168,31 @@ impl Rewriter<'_> {
         }
     }
 
-    /// How unlikely it is that two operands can share an argument.
-    fn distance(&self, a: Operand, b: Operand) -> u32 {
-        let has_swizzle_constant = a.select().is_some() || b.select().is_some();
-        match () {
+    /// The first of the `forms` whose operands are the likeliest to share arguments with those of `model`.
+    fn closest(&self, forms: &[[Operand; 3]; 4], model: [Operand; 3]) -> [Operand; 3] {
+        let any_swizzle = self.plan.features.any_swizzle;
+        let distance = |a: Operand, b: Operand| match () {
             () if a.op() == b.op() || (a.is_constant() && b.is_constant()) => 0,
-            () if has_swizzle_constant && self.plan.features.any_swizzle => 1,
-            () if self.graph[a.op()].kind == self.graph[b.op()].kind => 2,
+            () if any_swizzle && (a.select().is_some() || b.select().is_some()) => 1,
+            () if a.is_constant() == b.is_constant()
+                && self.graph[a.op()].kind == self.graph[b.op()].kind =>
+            {
+                2
+            }
             () => 4,
+        };
+        let mut best = (u32::MAX, &forms[0]);
+        for form in forms {
+            let total =
+                distance(form[0], model[0]) + distance(form[1], model[1]) + distance(form[2], model[2]);
+            if total < best.0 {
+                best = (total, form);
+            }
+            if total == 0 {
+                break;
+            }
         }
+        *best.1
     }
 
     /// Whether one argument can be expected to read `lanes` of `arg`.
@@ -181,11 +204,12 @@ impl Rewriter<'_> {
                 || self.may_hoist()
                 || arg.has_one_modifier(lanes & !arg.numbers());
         }
-        let lanes = lanes.filter(|lane| !(any_swizzle && arg[lane] == Operand::ZERO));
+        let unless_inline = |inline: Mask| if any_swizzle { lanes & !inline } else { lanes };
+        let (lanes, stored) =
+            (unless_inline(arg.lanes_of(Operand::ZERO)), unless_inline(arg.lanes_from(OpId::FIXED)));
         if !arg.has_one_modifier(lanes) {
             return lanes.is_empty();
         }
-        let stored = lanes.filter(|lane| !(any_swizzle && arg[lane].select().is_some()));
         // These can be written to any channel of any register at no cost.
         let lands_anywhere = |operand: Operand| {
             let op = &self.graph[operand.op()];
