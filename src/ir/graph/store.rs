@@ -13,10 +13,12 @@ use crate::ir::program::{Channel, Mask};
 #[derive(Default)]
 pub struct Graph {
     pub ops: Vec<Op>,
-    /// For each value, the positions of live ops that read it. It is 0 for constants.
+    /// For each value, the positions of live ops that read it. It is 0 for constants, and goes on past the last op.
     pub uses: Vec<[u32; 4]>,
     /// The ops that compute or receive something, by block, each after those that it reads.
     pub order: Vec<OpId>,
+    /// The few ops that analyses start from, as they were built: selects, dot products, periodic functions, kills and moves.
+    pub landmarks: Vec<OpId>,
     pub flow: ControlFlow,
     /// For each block, the op that sets the ALU result for its exit.
     pub conditions: IdVec<BlockId, Option<OpId>>,
@@ -37,6 +39,7 @@ impl Graph {
     pub fn reset(&mut self, instructions: usize) {
         self.uses.clear();
         self.order.clear();
+        self.landmarks.clear();
         self.derived.clear();
         restart(&mut self.ops, instructions + instructions / 2);
         self.flow.reset();
@@ -67,16 +70,24 @@ impl Graph {
     }
 
     pub fn value_count(&self) -> usize {
-        4 * self.uses.len()
+        4 * self.ops.len()
     }
 
     /// Adds an op without giving it a place in the order.
     #[inline]
     pub fn add(&mut self, op: Op) -> OpId {
+        if self.ops.len() == self.ops.capacity() || self.ops.len() == self.uses.len() {
+            self.grow();
+        }
         let id = self.next_id(op.kind);
         self.ops.push(op);
-        self.uses.push([0; 4]);
         id
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.ops.reserve(1);
+        self.uses.resize(self.ops.len() + self.ops.len() / 4 + 64, [0; 4]);
     }
 
     /// Adds an op at the end of the order.
@@ -92,19 +103,27 @@ impl Graph {
     }
 
     /// The operand that stands for `number`. Equal magnitudes share a value.
+    #[inline]
     pub fn intern(&mut self, number: f32) -> Operand {
+        match number {
+            _ if number.to_bits() << 1 == 0 => Operand::ZERO,
+            1.0 => Operand::ONE,
+            _ => self.intern_other(number),
+        }
+    }
+
+    fn intern_other(&mut self, number: f32) -> Operand {
         // Hosts disagree on the sign and payload of a computed NaN.
-        let number = if number.is_nan() { f32::from_bits(0x7fc0_0000) } else { number };
-        let magnitude = match number.abs() {
-            0.0 => Operand::ZERO,
+        let bits = if number.is_nan() { 0x7fc0_0000 } else { number.abs().to_bits() };
+        let magnitude = match f32::from_bits(bits) {
             0.5 => Operand::HALF,
             1.0 => Operand::ONE,
-            other => {
+            _ => {
                 let next = Operand::from(self.next_id(Kind::Number(0)).lane(Channel::X));
-                let known = self.memo.entry([Self::NUMBER_KEY, other.to_bits(), 0, 0]);
+                let known = self.memo.entry([Self::NUMBER_KEY, bits, 0, 0]);
                 if *known == Operand::UNDEFINED {
                     *known = next;
-                    self.add(Op::new(Kind::Number(other.to_bits()), Mask::X, &[]));
+                    self.add(Op::new(Kind::Number(bits), Mask::X, &[]));
                     next
                 } else {
                     *known
@@ -133,16 +152,17 @@ impl Graph {
     }
 
     /// Counts the reads of an op that has become live.
-    #[inline]
     pub fn retain(&mut self, op: &Op) {
-        op.for_each_operand(op.lanes, |operand| self.uses.as_flattened_mut()[operand.value().index()] += 1);
+        let uses = self.uses.as_flattened_mut();
+        op.for_each_operand(op.lanes, |operand| uses[operand.value().index()] += 1);
     }
 
     /// Makes `id` compute `new`, and drops the lanes of other ops that only its old form read.
+    #[inline]
     pub fn replace(&mut self, id: OpId, new: Op) {
         self.retain(&new);
-        let old = core::mem::replace(&mut self[id], new);
-        self.release(&old, old.lanes, 0);
+        self.release(id, self[id].positions_for(self[id].lanes), 0);
+        self[id] = new;
     }
 
     /// Drops `lanes` of `id`, and whatever only they read.
@@ -150,24 +170,31 @@ impl Graph {
         self.drop_lanes_within(id, lanes, 0);
     }
 
+    #[inline]
     fn drop_lanes_within(&mut self, id: OpId, lanes: Mask, depth: u32) {
-        let op = self[id];
-        self[id].lanes &= !lanes;
-        if op.kind.is_lanewise() || self[id].lanes.is_empty() {
-            self.release(&op, lanes, depth);
+        let op = &mut self[id];
+        op.lanes &= !lanes;
+        if op.kind.is_lanewise() || op.lanes.is_empty() {
+            self.release(id, self[id].positions_for(lanes), depth);
         }
     }
 
-    fn release(&mut self, op: &Op, lanes: Mask, depth: u32) {
+    /// Takes back what `id` reads in `positions`.
+    fn release(&mut self, id: OpId, positions: Mask, depth: u32) {
         // A rewrite orphans only a few ops. Any beyond this depth are merely computed in vain.
         const MAX_DEPTH: u32 = 16;
-        op.for_each_operand(lanes, |operand| {
-            let value = operand.value();
-            self.uses.as_flattened_mut()[value.index()] -= 1;
-            if self.uses(value) == 0 && self[value.op()].kind.is_alu() && depth < MAX_DEPTH {
-                self.drop_lanes_within(value.op(), value.lane().into(), depth + 1);
+        for position in positions {
+            for operand in self[id].lane_args(position) {
+                if operand.is_constant() {
+                    continue;
+                }
+                let uses = &mut self.uses.as_flattened_mut()[operand.value().index()];
+                *uses -= 1;
+                if *uses == 0 && self[operand.op()].kind.is_alu() && depth < MAX_DEPTH {
+                    self.drop_lanes_within(operand.op(), operand.value().lane().into(), depth + 1);
+                }
             }
-        });
+        }
     }
 }
 

@@ -14,6 +14,12 @@ pub struct Vector(pub [Operand; 4]);
 
 const MODIFIERS: u32 = Operand::NEGATE | Operand::ABS;
 
+/// The lane field of each result of an op.
+const LANES: i32x4 = {
+    let y = 1 << Operand::LANE.trailing_zeros();
+    i32x4::new([0, y, 2 * y, 3 * y])
+};
+
 impl Vector {
     pub const UNDEFINED: Self = Self::splat(Operand::UNDEFINED);
     pub const ZERO: Self = Self::splat(Operand::ZERO);
@@ -44,9 +50,15 @@ impl Vector {
         Self::UNDEFINED.with(lanes, self)
     }
 
+    /// This vector, with `other` wherever it is undefined.
+    #[inline]
+    pub fn or(&self, other: &Self) -> Self {
+        Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(other.words(), self.words()))
+    }
+
     #[inline]
     pub fn zero_if_undefined(&self) -> Self {
-        Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(Self::ZERO.words(), self.words()))
+        Self::from_words(self.words() ^ (self.matches(Operand::UNDEFINED.bits(), !0) & splat(Operand::LANE)))
     }
 
     /// For each lane, the operand in the lane that `picks` names.
@@ -98,8 +110,7 @@ impl Vector {
     /// The lanes that hold their own lane of the op behind `model`, with its modifiers.
     #[inline]
     pub fn lanes_like(&self, model: Operand) -> Mask {
-        let lanes = i32x4::new([0, 1, 2, 3].map(|lane| lane << Operand::LANE.trailing_zeros()));
-        Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | lanes))
+        Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | LANES))
     }
 
     /// Those of `lanes` that repeat no earlier one of them.
@@ -166,6 +177,13 @@ impl Vector {
         self.shared(lanes, !(Operand::LANE | MODIFIERS)).map(Operand::op)
     }
 
+    /// Whether `lanes` come from several ops, which are not all constants.
+    #[inline(always)]
+    pub fn is_scattered(&self, lanes: Mask) -> bool {
+        let first = self[lanes.first().unwrap_or(Channel::X)];
+        !if first.is_constant() { self.constants() } else { self.lanes_from(first.op()) }.covers(lanes)
+    }
+
     /// The operand, if all of `lanes` hold the same one.
     #[inline]
     pub fn broadcast(&self, lanes: Mask) -> Option<Operand> {
@@ -209,7 +227,7 @@ impl OpId {
     /// The results in `lanes`, each in its own position.
     #[inline]
     pub fn results(self, lanes: Mask) -> Vector {
-        Vector(Channel::ALL.map(|lane| self.lane(lane).into())).only(lanes)
+        Vector::from_words(splat(Operand::from(self.lane(Channel::X)).bits()) | LANES).only(lanes)
     }
 }
 

@@ -17,7 +17,7 @@ impl Walk<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn abs_all(&self, values: &Vector, lanes: Mask) -> Vector {
+    pub(super) fn abs_all(&self, values: Vector, lanes: Mask) -> Vector {
         Vector::from_fn(lanes, |lane| self.abs(values[lane]))
     }
 
@@ -29,10 +29,20 @@ impl Walk<'_> {
         self.mad(lanes, a, b, Vector::ZERO)
     }
 
+    #[inline(never)]
+    pub(super) fn mad(&mut self, lanes: Mask, a: Vector, b: Vector, c: Vector) -> Vector {
+        let [a, b] = if a.are_numbers(lanes) && !b.are_numbers(lanes) { [b, a] } else { [a, b] };
+        if may_simplify(&a, &b, &c).intersects(lanes) || lanes.is_empty() {
+            return self.simplified_mad(lanes, [a, b, c]);
+        }
+        self.plain_mad(lanes, [a, b, c])
+    }
+
     /// Puts numbers in `b` and `c`, and makes a factor of 1 or -1 a plain sum.
-    pub(super) fn mad(&mut self, lanes: Mask, mut a: Vector, mut b: Vector, mut c: Vector) -> Vector {
+    #[inline(never)]
+    fn simplified_mad(&mut self, lanes: Mask, [mut a, mut b, mut c]: [Vector; 3]) -> Vector {
         if a.are_numbers(lanes) {
-            let product = b.are_numbers(lanes).then(|| self.exact_products(lanes, &a, &b)).flatten();
+            let product = self.exact_products(lanes, &a, &b);
             [a, b, c] = product.map_or([b, a, c], |product| [c, Vector::ONE, product]);
         }
         if b.is(-Operand::ONE, lanes) {
@@ -41,19 +51,19 @@ impl Walk<'_> {
         if b.is(Operand::ONE, lanes) && a.equals(&c, lanes) {
             (b, c) = (self.splat(2.0), Vector::ZERO);
         }
-        self.lanewise(Kind::Mad, false, lanes, [a, b, c])
+        self.lanewise(Kind::Mad, lanes, &[a, b, c])
     }
 
     fn exact_products(&mut self, lanes: Mask, a: &Vector, b: &Vector) -> Option<Vector> {
         let mut products = UNUSED;
         for lane in lanes {
-            products[lane] = self.fold(Kind::Mad, [a[lane], b[lane], Operand::ZERO])?;
+            products[lane] = self.fold_mad([a[lane], b[lane], Operand::ZERO])?;
         }
         Some(products)
     }
 
     pub(super) fn unary(&mut self, kind: Kind, lanes: Mask, a: Vector) -> Vector {
-        self.lanewise(kind, false, lanes, [a, UNUSED, UNUSED])
+        self.lanewise(kind, lanes, &[a, UNUSED, UNUSED])
     }
 
     pub(super) fn saturate(&mut self, lanes: Mask, mut a: Vector) -> Vector {
@@ -62,7 +72,7 @@ impl Walk<'_> {
         {
             a = self.without_bound(lanes, a, kind, bound).unwrap_or(a);
         }
-        self.lanewise(Kind::Mov, true, lanes, [a, UNUSED, UNUSED])
+        self.lanewise(Kind::Mov, lanes, &[a, UNUSED, UNUSED])
     }
 
     /// `x`, if every lane of `a` is `kind(x, bound)`.
@@ -88,14 +98,16 @@ impl Walk<'_> {
                 b.is(Operand::ZERO, lanes) && self.without_bound(lanes, a, Kind::Min, Operand::ONE).is_some()
             }
         };
-        if is_clamp { self.saturate(lanes, a) } else { self.lanewise(kind, false, lanes, [a, b, UNUSED]) }
+        if is_clamp { self.saturate(lanes, a) } else { self.lanewise(kind, lanes, &[a, b, UNUSED]) }
     }
 
     /// The simplest form of "`test` is negative", looking through selects between numbers.
+    #[inline(always)]
     pub(super) fn guard(&self, test: Operand) -> Guard {
         let mut guard = Guard { test, when_negative: true };
         while let Some([inner, below, other]) = self.graph.as_select(guard.test)
-            && let (Some(below), Some(other)) = (self.graph.number(below), self.graph.number(other))
+            && let Some(below) = self.graph.number(below)
+            && let Some(other) = self.graph.number(other)
         {
             if (below < 0.0) == (other < 0.0) {
                 return Guard { test: if below < 0.0 { -Operand::ONE } else { Operand::ZERO }, ..guard };
@@ -125,7 +137,7 @@ impl Walk<'_> {
         } else if inverted.is_empty() {
             test = simple;
         }
-        for lane in lanes {
+        for lane in lanes & !(below.constants() & other.constants()) {
             // Inside an arm of a select, the same test has only one answer.
             for (arm, index) in [(&mut below[lane], 1), (&mut other[lane], 2)] {
                 if let Some(inner) = self.graph.as_select(*arm).filter(|inner| inner[0] == test[lane]) {
@@ -136,8 +148,8 @@ impl Walk<'_> {
         // A choice between numbers stays a CMP, since later tests look through those.
         let is_boolean = below.are_numbers(lanes) && other.are_numbers(lanes);
         match (!is_boolean && self.features.forms.cnd).then(|| self.over_half(lanes, test)).flatten() {
-            Some(value) => self.lanewise(Kind::Cnd, false, lanes, [below, other, value]),
-            None => self.lanewise(Kind::Cmp, false, lanes, [test, below, other]),
+            Some(value) => self.lanewise(Kind::Cnd, lanes, &[below, other, value]),
+            None => self.lanewise(Kind::Cmp, lanes, &[test, below, other]),
         }
     }
 
@@ -160,33 +172,35 @@ impl Walk<'_> {
 
     pub(super) fn transcendental(&mut self, kind: Kind, a: Operand) -> Operand {
         let exact = self.exact(kind, [a, Operand::ZERO, Operand::ZERO]);
-        exact.unwrap_or_else(|| self.wide(self.op(kind, Mask::X, &[Vector::splat(a)]))[Channel::X])
+        let arg = Vector::splat(a).only(Mask::X);
+        exact.unwrap_or_else(|| self.wide(self.op(kind, Mask::X, &[arg])).lane(Channel::X).into())
     }
 
     /// The sum of `a * b` over `positions`.
     pub(super) fn dot(&mut self, positions: Mask, a: Vector, b: Vector) -> Operand {
         let positions = positions & !(a.lanes_of(Operand::ZERO) | b.lanes_of(Operand::ZERO));
-        let add_term = |sum, position| self.fold(Kind::Mad, [a[position], b[position], sum]);
+        let add_term = |sum, position| self.fold_mad([a[position], b[position], sum]);
         let is_known = a.are_numbers(positions) && b.are_numbers(positions);
         if let Some(sum) = is_known.then(|| positions.iter().try_fold(Operand::ZERO, add_term)).flatten() {
             return sum;
         }
-        match positions.first().filter(|_| positions.len() == 1) {
-            Some(only) => self.mul(Mask::X, Vector::splat(a[only]), Vector::splat(b[only]))[Channel::X],
-            None => self.wide(Op { positions, ..self.op(Kind::Dot, Mask::X, &[a, b]) })[Channel::X],
+        if let Some(only) = positions.first().filter(|_| positions.len() == 1) {
+            return self.mul(Mask::X, Vector::splat(a[only]), Vector::splat(b[only]))[Channel::X];
         }
+        let (a, b) = (a.only(positions), b.only(positions));
+        // The order is by constants, and then by the first position that differs.
+        let first = (!a.agreement(&b)).first().unwrap_or(Channel::X);
+        let place = |arg: &Vector| (arg.constants().bits(), arg[first]);
+        let args = if place(&a) > place(&b) { [b, a] } else { [a, b] };
+        self.wide(Op { positions, ..self.op(Kind::Dot, Mask::X, &args) }).lane(Channel::X).into()
     }
 
     /// The result of one lane of a lanewise op, if it needs no instruction. A `Mov` here is a clamp.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let graph = &*self.graph;
         match kind {
-            Kind::Mad if a == Operand::ZERO || b == Operand::ZERO => Some(c),
-            Kind::Mad if b.unsigned() == Operand::ONE && c == Operand::ZERO => Some(a.modified_like(b)),
-            Kind::Mad if a.unsigned() == Operand::ONE && c == Operand::ZERO => Some(b.modified_like(a)),
-            Kind::Mad if b == Operand::ONE && a == -c && !self.precise => Some(Operand::ZERO),
-            Kind::Mad => self.exact(kind, [a, b, c]),
+            Kind::Mad => self.fold_mad([a, b, c]),
             Kind::Cmp if b == c => Some(b),
             Kind::Cmp => match graph.estimate(a) {
                 Some(number) => Some(if number.is_negated() { b } else { c }),
@@ -215,27 +229,47 @@ impl Walk<'_> {
         }
     }
 
+    fn fold_mad(&mut self, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+        match c {
+            _ if a == Operand::ZERO || b == Operand::ZERO => Some(c),
+            Operand::ZERO if b.unsigned() == Operand::ONE => Some(a.modified_like(b)),
+            Operand::ZERO if a.unsigned() == Operand::ONE => Some(b.modified_like(a)),
+            _ if b == Operand::ONE && a == -c && !self.precise => Some(Operand::ZERO),
+            _ => self.exact(Kind::Mad, [a, b, c]),
+        }
+    }
+
     /// The number that `kind` makes of `operands`, if they are numbers and the chip would get just the same.
-    #[inline]
-    fn exact(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+    #[inline(always)]
+    fn exact(&mut self, kind: Kind, operands: [Operand; 3]) -> Option<Operand> {
+        operands.iter().all(|operand| operand.is_number()).then(|| self.evaluate_exactly(kind, operands))?
+    }
+
+    fn evaluate_exactly(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let numbers = [self.graph.number(a)?, self.graph.number(b)?, self.graph.number(c)?];
         is_exact(kind, numbers, self.features).then(|| self.graph.intern(evaluate(kind, numbers) as f32))
     }
 
-    /// Adds `op`, and works out its lanes if their operands are all known, so that branches on them can be decided.
+    /// Gives an op its place, and works out its lanes if their operands are all known, so that branches on them can be decided.
     #[inline(always)]
-    pub(super) fn append(&mut self, op: Op) {
-        let may_be_known =
-            self.graph.has_estimates || op.args[0].numbers().intersects(op.positions_for(op.lanes));
-        let id = self.graph.append(op);
-        if may_be_known && op.kind.is_alu() {
+    pub(super) fn admit(&mut self, id: OpId, kind: Kind, has_numbers: bool) {
+        self.graph.order.push(id);
+        if matches!(kind, Kind::Cmp | Kind::Dot | Kind::Frc | Kind::Sin | Kind::Cos) {
+            self.graph.landmarks.push(id);
+        }
+        if has_numbers || self.graph.has_estimates {
             self.estimate_lanes(id);
         }
     }
 
     #[inline(never)]
     fn estimate_lanes(&mut self, id: OpId) {
-        let op = self.graph[id];
+        let op = &self.graph[id];
+        let is_known = |at| self.graph.estimate(op.args[0][at]).is_some();
+        if !op.kind.is_alu() || !op.positions_for(op.lanes).iter().any(is_known) && op.kind != Kind::Dot {
+            return;
+        }
+        let op = *op;
         for lane in op.lanes {
             let graph = &*self.graph;
             let numbers = |position| {
@@ -257,14 +291,12 @@ impl Walk<'_> {
     }
 }
 
-/// The lanes that [`Walk::fold`] may find a result for. It spares most sums and products the question.
+/// The lanes in which a `MAD` may fold or take another form. It spares most sums and products those questions.
 #[inline]
-pub(super) fn may_fold(kind: Kind, [a, b, c]: &[Vector; 3]) -> Mask {
-    if kind != Kind::Mad {
-        return Mask::XYZW;
-    }
+fn may_simplify(a: &Vector, b: &Vector, c: &Vector) -> Mask {
     let is_sum = b.reads_of(Operand::ONE.value());
     a.numbers()
         | b.lanes_of(Operand::ZERO)
+        | b.lanes_of(-Operand::ONE)
         | (is_sum & (c.lanes_of(Operand::ZERO) | a.plain().agreement(&c.plain())))
 }

@@ -35,8 +35,8 @@ pub struct GraphBuilder {
     pub(super) registers: Registers,
     pub(super) structure: Structure,
     pub(super) computed: Computed,
-    /// The inputs, then the constants, as far as they have been read.
-    pub(super) loaded: Vec<Vector>,
+    /// The ops of the inputs and then the uniforms, as far as they have been read.
+    pub(super) loaded: Vec<Option<OpId>>,
     /// The flattened branches round the current instruction.
     pub(super) guards: Vec<Guard>,
     pub(super) loops: Vec<Loop>,
@@ -90,6 +90,13 @@ impl Walk<'_> {
     }
 
     pub fn write_to(&mut self, sink: Sink, lanes: Mask, values: Vector) -> OpId {
-        self.graph.append(Op { sink, precision: Precision::Free, ..self.op(Kind::Mov, lanes, &[values]) })
+        self.append_landmark(Op { sink, precision: Precision::Free, ..self.op(Kind::Mov, lanes, &[values]) })
+    }
+
+    #[inline]
+    pub fn append_landmark(&mut self, op: Op) -> OpId {
+        let id = self.graph.append(op);
+        self.graph.landmarks.push(id);
+        id
     }
 }
