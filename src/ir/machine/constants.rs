@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use wide::{CmpEq, i32x4};
 
-use super::address::SlotId;
+use super::address::{ALPHA, HALVES, RGB, SlotId};
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::paired::ConstantSource;
 use crate::ir::program::{Channel, Literal, Mask, Select, Swizzle};
@@ -69,21 +69,35 @@ impl Slot {
     const FREE: Self = Self([Scalar::FREE; 4]);
 
     #[inline]
+    fn words(&self) -> i32x4 {
+        i32x4::new(self.0.map(|held| held.0.cast_signed()))
+    }
+
+    #[inline]
     fn channels_with(&self, scalar: Scalar) -> Mask {
-        let words = i32x4::new(self.0.map(|held| held.0.cast_signed()));
-        Mask::of_signs(words.cmp_eq(i32x4::splat(scalar.0.cast_signed())))
+        Mask::of_signs(self.words().cmp_eq(i32x4::splat(scalar.0.cast_signed())))
+    }
+
+    /// The channels that hold what some channel of `other` does.
+    #[inline]
+    fn shared_with(&self, other: &Self) -> Mask {
+        let words = self.words();
+        let matches = other.0.map(|scalar| words.cmp_eq(i32x4::splat(scalar.0.cast_signed())));
+        Mask::of_signs(matches[0] | matches[1] | matches[2] | matches[3])
+    }
+
+    /// The channels that are free, or that only a mask uses.
+    #[inline]
+    fn open(&self) -> Mask {
+        self.channels_with(Scalar::FREE)
+            | self.channels_with(Scalar::ANY_NEGATIVE)
+            | self.channels_with(Scalar::ANY_POSITIVE)
     }
 
     /// The channels in which `scalar`, or its negative, could be stored.
     #[inline]
     fn room_for(&self, scalar: Scalar) -> Mask {
-        let free = self.channels_with(Scalar::FREE);
-        match scalar.as_number() {
-            Some(number) if number.is_normal() => {
-                free | self.channels_with(Scalar::ANY_NEGATIVE) | self.channels_with(Scalar::ANY_POSITIVE)
-            }
-            _ => free,
-        }
+        if scalar.as_number().is_some_and(f32::is_normal) { self.open() } else { self.channels_with(Scalar::FREE) }
     }
 
     /// Takes in `lanes` of `wanted`, each in the channel that `pick` gives. Returns how many it had to add.
@@ -113,6 +127,8 @@ impl Slot {
 pub struct ConstantPool {
     slots: IdVec<SlotId, Slot>,
     draw_time: Vec<ConstantSource>,
+    /// For each half, the slots before this one have no room in it.
+    first_open: [usize; 2],
 }
 
 impl ConstantPool {
@@ -122,6 +138,7 @@ impl ConstantPool {
     pub fn clear(&mut self) {
         self.slots.clear();
         self.draw_time.clear();
+        self.first_open = [0; 2];
     }
 
     /// Numbers a value that the driver supplies. Each is to be declared once.
@@ -147,7 +164,12 @@ impl ConstantPool {
 
     #[inline]
     fn searched(&self) -> impl Iterator<Item = (usize, &Slot)> {
-        let start = self.slots.len().saturating_sub(Self::REACH);
+        self.searched_from(0)
+    }
+
+    #[inline]
+    fn searched_from(&self, first: usize) -> impl Iterator<Item = (usize, &Slot)> {
+        let start = self.slots.len().saturating_sub(Self::REACH).max(first);
         (start..).zip(&self.slots.as_slice()[start..])
     }
 
@@ -186,11 +208,16 @@ impl ConstantPool {
     ///
     /// Many instructions have only an alpha address to spare and a slot has only one `w`, so the others go first.
     pub fn store(&mut self, channels: Mask, scalar: Scalar) -> Cell {
-        let with_room = |channels: Mask| {
-            let (index, _) = self.searched().find(|(_, held)| held.room_for(scalar).intersects(channels))?;
-            Some(SlotId::new(index))
-        };
-        let slot = with_room(channels & Mask::XYZ).or_else(|| with_room(channels & Mask::W));
+        let slot = [RGB, ALPHA].into_iter().filter(|&half| channels.intersects(HALVES[half])).find_map(|half| {
+            let is_full = |(_, held): &(usize, &Slot)| !held.open().intersects(HALVES[half]);
+            let mut open = self.searched_from(self.first_open[half]).skip_while(is_full).peekable();
+            let first_open = open.peek().map_or(self.slots.len(), |open| open.0);
+            let found = open.find(|(_, held)| held.room_for(scalar).intersects(channels & HALVES[half]));
+            let found = found.map(|(index, _)| SlotId::new(index));
+            drop(open);
+            self.first_open[half] = first_open;
+            found
+        });
         let slot = slot.unwrap_or_else(|| self.slots.push(Slot::FREE));
         self.store_in(slot, channels, scalar).expect("the slot has room")
     }
@@ -225,24 +252,24 @@ impl ConstantPool {
         lanes: Mask,
         arrangement: Arrangement,
     ) -> (SlotId, Swizzle) {
-        let Some(first) = lanes.first() else { unreachable!("a vector has lanes") };
-        let reach = if arrangement == Arrangement::Fixed { first.into() } else { Mask::XYZ };
-        let mut best: Option<(usize, usize, Slot, Swizzle)> = None;
+        let reach = if arrangement == Arrangement::Fixed { lanes } else { Mask::XYZ };
+        let distinct = lanes.filter(|lane| (Slot(*wanted).channels_with(wanted[lane]) & lanes).first() == Some(lane));
+        let (mut best, mut fewest) = (None, 4);
         for (index, held) in self.searched() {
-            let starts = (held.channels_with(wanted[first]) | held.channels_with(Scalar::FREE)) & reach;
-            if !starts.is_empty()
+            // It must take in at least the scalars that it has nowhere.
+            let lacking = (distinct & !Slot(*wanted).shared_with(held)).len();
+            if lacking <= fewest.min((held.channels_with(Scalar::FREE) & reach).len())
                 && let Some((added, filled, swizzle)) = fit(held, wanted, lanes, arrangement)
-                && best.is_none_or(|best| added < best.0)
+                && added <= fewest
             {
-                best = Some((added, index, filled, swizzle));
-                if added == 0 {
-                    break;
-                }
+                best = Some((index, filled, swizzle));
+                let Some(fewer) = added.checked_sub(1) else { break };
+                fewest = fewer;
             }
         }
-        let (_, index, filled, swizzle) = best.unwrap_or_else(|| {
-            let (added, filled, swizzle) = fit(&Slot::FREE, wanted, lanes, arrangement).expect("it is empty");
-            (added, self.slots.push(Slot::FREE).index(), filled, swizzle)
+        let (index, filled, swizzle) = best.unwrap_or_else(|| {
+            let (_, filled, swizzle) = fit(&Slot::FREE, wanted, lanes, arrangement).expect("it is empty");
+            (self.slots.push(Slot::FREE).index(), filled, swizzle)
         });
         self.slots[SlotId::new(index)] = filled;
         (SlotId::new(index), swizzle)
