@@ -146,6 +146,17 @@ impl<T> List<T> {
         }
     }
 
+    /// The elements in no particular order, which is quicker.
+    #[inline]
+    pub(crate) fn unordered(&self) -> impl Iterator<Item = &T> {
+        self.links.iter().filter_map(|link| link.item.as_ref())
+    }
+
+    #[inline]
+    pub(crate) fn unordered_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.links.iter_mut().filter_map(|link| link.item.as_mut())
+    }
+
     /// Empties the list and keeps its storage.
     pub(crate) fn clear(&mut self) {
         self.links.clear();

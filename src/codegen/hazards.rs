@@ -29,6 +29,19 @@ impl Pending {
     }
 
     fn blocks(&self, instruction: &PairedInstruction) -> bool {
+        // Most pairs name no register that is pending, whichever channels they use.
+        if let PairedInstruction::Alu(Pair { rgb, alpha, .. }) = instruction {
+            let is_clear = |half: &Half| {
+                !self.touches(half.register, half.write)
+                    && !half
+                        .sources
+                        .iter()
+                        .any(|&it| matches!(it, Address::Temp(it) if self.touches(it, Mask::XYZW)))
+            };
+            if is_clear(rgb) && is_clear(alpha) {
+                return false;
+            }
+        }
         let mut blocks = false;
         instruction.for_each_read(|address, channels| {
             blocks |= matches!(address, Address::Temp(register) if self.touches(register, channels));
@@ -115,12 +128,13 @@ impl Hazards {
         while let Some(at) = cursor {
             if let PairedInstruction::Alu(pair) = &list[at] {
                 let differentiates = pair.rgb.op.is_derivative() || pair.alpha.op.is_derivative();
-                match previous.map(|previous| (previous, &list[previous])) {
-                    _ if !differentiates && !pair.reads_presubtract() => {}
+                let before = || Some(previous?).zip(list.get(previous?));
+                match (differentiates || pair.reads_presubtract()).then(before).flatten() {
                     Some((previous, PairedInstruction::Alu(before))) => {
-                        let needs_nop = differentiates || presubtracts_result_of(pair, before);
-                        if let PairedInstruction::Alu(before) = &mut list[previous] {
-                            before.nop_after |= needs_nop;
+                        if (differentiates || presubtracts_result_of(pair, before))
+                            && let PairedInstruction::Alu(before) = &mut list[previous]
+                        {
+                            before.nop_after = true;
                         }
                     }
                     // Only an ALU instruction has the bit, and no card is known to have run a derivative without it.

@@ -52,7 +52,8 @@ impl Ranges {
     #[inline]
     fn extend(&mut self, channels: Mask, now: Time) {
         let (chosen, now) = (channels.words(), i32x4::splat(now));
-        self.starts = (chosen & self.starts.cmp_gt(now)).blend(now, self.starts);
+        // No time has a bit that `Time::MAX` lacks.
+        self.starts &= now | !(chosen & self.starts.cmp_gt(now));
         self.ends = chosen.blend(now, self.ends);
     }
 }
@@ -184,8 +185,8 @@ impl LiveIntervals {
 
     /// For each channel, a stretch in which it is free after all. Its end is not part of it.
     #[inline]
-    pub(super) fn holes(&self, register: usize) -> Ranges {
-        self.holes.get(register).copied().unwrap_or(Ranges::NO_HOLES)
+    pub(super) fn holes(&self, register: usize) -> &Ranges {
+        self.holes.get(register).unwrap_or(&Ranges::NO_HOLES)
     }
 
     /// The program uses no temporary from `registers` on.

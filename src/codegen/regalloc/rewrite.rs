@@ -21,7 +21,7 @@ pub fn find_fixed_channels(code: &PairedProgram, assignments: &mut [Assignment])
             assignments[usize::from(register)].has_fixed_channels = true;
         }
     };
-    for instruction in code.instructions.iter() {
+    for instruction in code.instructions.unordered() {
         match instruction {
             PairedInstruction::Fetch(fetch) if !features.fetch_swizzles => {
                 fix(Address::Temp(fetch.sources[0].register))
@@ -52,7 +52,7 @@ pub fn apply(code: &mut PairedProgram, assignments: &[Assignment]) {
     for input in &mut code.inputs {
         input.register = assignments[usize::from(input.register)].register;
     }
-    code.instructions.for_each_mut(|instruction| match instruction {
+    code.instructions.unordered_mut().for_each(|instruction| match instruction {
         PairedInstruction::Alu(pair) => rewrite_pair(pair, assignments),
         PairedInstruction::Fetch(fetch) => rewrite_fetch(fetch, assignments),
         PairedInstruction::Flow(_) => {}

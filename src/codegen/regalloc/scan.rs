@@ -55,7 +55,13 @@ impl Allocator {
             let given = fixed.iter().find(|(fixed, _)| *fixed == input.input).map(|&(_, register)| register);
             if let Some(register) = given.or_else(|| free.next()) {
                 let ranges = self.intervals.ranges[usize::from(input.register)];
-                self.assign(input.register.into(), &ranges, ranges.used(), register.into(), 0);
+                self.assign(
+                    input.register.into(),
+                    &ranges,
+                    ranges.used(),
+                    register.into(),
+                    [0, ranges.end()],
+                );
             }
         }
         self.list_by_start(2 * code.instructions.len() + 1);
@@ -67,7 +73,8 @@ impl Allocator {
             }
         }
         rewrite::apply(code, &self.assignments);
-        code.temporaries = real_number(self.registers.len());
+        code.temporaries =
+            u16::try_from(self.registers.len()).expect("there are no more real registers than virtual ones");
     }
 
     fn list_by_start(&mut self, times: usize) {
@@ -87,7 +94,7 @@ impl Allocator {
         let (used, end) = (ranges.used(), ranges.end());
         if used.len() > 1 || used == Mask::W || self.assignments[temp].has_fixed_channels {
             let (register, _) = self.best_register(&ranges, start, end + 1, Mask::is_empty);
-            return self.assign(temp, &ranges, used, register, start);
+            return self.assign(temp, &ranges, used, register, [start, end]);
         }
         // A lone channel can move to any that is free in the RGB half.
         let anywhere = Ranges { starts: i32x4::splat(start), ends: i32x4::splat(end) };
@@ -96,7 +103,7 @@ impl Allocator {
         let last_free = [Channel::Z, Channel::Y].into_iter().find(|&channel| !taken.contains(channel));
         let to = last_free.unwrap_or(Channel::X);
         self.assignments[temp].shift = used.first().map(|from| (from, to));
-        self.assign(temp, &anywhere, to.into(), register, start);
+        self.assign(temp, &anywhere, to.into(), register, [start, end]);
     }
 
     /// The register that `ranges` pack best into, which may be a new one, and the channels there that are taken.
@@ -129,22 +136,31 @@ impl Allocator {
         best
     }
 
-    /// Gives `channels` of `register` to `temp`, for the `ranges` that they have there.
+    /// Gives `channels` of `register` to `temp`, for the `ranges` that they have there, which lie from `now` to `end`.
     #[inline(always)]
-    fn assign(&mut self, temp: usize, ranges: &Ranges, channels: Mask, register: usize, now: Time) {
+    fn assign(
+        &mut self,
+        temp: usize,
+        ranges: &Ranges,
+        channels: Mask,
+        register: usize,
+        [now, end]: [Time; 2],
+    ) {
         if register >= self.registers.len() {
             self.registers.resize(register + 1, Occupancy::default());
         }
-        let assignment = &mut self.assignments[temp];
-        assignment.register = real_number(register);
+        let (assignment, occupancy) = (&mut self.assignments[temp], &mut self.registers[register]);
+        assignment.register = register as u16;
         let holes = self.intervals.holes(temp);
-        let holes = assignment.shift.map_or(holes, |(from, _)| holes.spread(from));
-        self.registers[register].take(channels, ranges, &holes, now);
+        let leaves_gaps =
+            holes.ends.cmp_gt(holes.starts) | channels.words() & ranges.starts.cmp_gt(i32x4::splat(now + 2));
+        if leaves_gaps.any() {
+            let holes = assignment.shift.map_or(*holes, |(from, _)| holes.spread(from));
+            return occupancy.take_with_gaps(channels, ranges, &holes, now);
+        }
+        occupancy.free_from = channels.words().blend(ranges.ends + 1, occupancy.free_from);
+        occupancy.all_free_from = occupancy.all_free_from.max(end + 1);
     }
-}
-
-fn real_number(register: usize) -> u16 {
-    u16::try_from(register).expect("there are no more real registers than virtual ones")
 }
 
 impl Occupancy {
@@ -155,18 +171,15 @@ impl Occupancy {
     }
 
     /// Leaves the hole in a range, or the wait for its start, to others if the channel's one reservation is to be had.
-    #[inline(always)]
-    fn take(&mut self, channels: Mask, ranges: &Ranges, holes: &Ranges, now: Time) {
+    #[inline(never)]
+    fn take_with_gaps(&mut self, channels: Mask, ranges: &Ranges, holes: &Ranges, now: Time) {
         let (has_hole, after) = (holes.ends.cmp_gt(holes.starts), ranges.ends + 1);
         let waits = ranges.starts.cmp_gt(i32x4::splat(now + 2));
         let reserves = channels.words() & (has_hole | waits) & !self.reserved_until.cmp_gt(i32x4::splat(now));
         self.free_from = (channels.words() & !reserves).blend(after, self.free_from);
-        if reserves.any() {
-            self.free_from = (reserves & has_hole).blend(holes.starts, self.free_from);
-            self.reserved_from =
-                reserves.blend(has_hole.blend(holes.ends, ranges.starts), self.reserved_from);
-            self.reserved_until = reserves.blend(after, self.reserved_until);
-        }
+        self.free_from = (reserves & has_hole).blend(holes.starts, self.free_from);
+        self.reserved_from = reserves.blend(has_hole.blend(holes.ends, ranges.starts), self.reserved_from);
+        self.reserved_until = reserves.blend(after, self.reserved_until);
         self.all_free_from = self.free_from.to_array().into_iter().fold(0, Time::max);
     }
 }

@@ -28,7 +28,8 @@ impl Bundle {
         features: &Features,
     ) -> bool {
         let op = &machine.ops[id];
-        if let Some(other) = self.halves[1 - half]
+        if op.is_output()
+            && let Some(other) = self.halves[1 - half]
             && matches!(
                 (op.write, machine.ops[other].write),
                 (Write::Color(_), Write::Depth) | (Write::Depth, Write::Color(_))
@@ -38,7 +39,7 @@ impl Bundle {
             return false;
         }
         let before = self.sources;
-        if self.sources.add_all(&op.arguments, op.alu_op().is_derivative()).is_none() {
+        if self.sources.add_all(&op.arguments, op.is_derivative()).is_none() {
             self.sources = before;
             return false;
         }

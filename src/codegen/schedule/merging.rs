@@ -81,7 +81,7 @@ impl Bundle {
             let arguments: ArrayVec<_, 4> = merged.collect::<Option<_>>()?;
             let mut sources = Sources::default().with(&arguments, false)?;
             if let Some(alpha) = self.halves[ALPHA].map(|alpha| &machine.ops[alpha]) {
-                sources = sources.with(&alpha.arguments, alpha.alu_op().is_derivative())?;
+                sources = sources.with(&alpha.arguments, alpha.is_derivative())?;
             }
             Some((lanes, arguments, sources))
         };

@@ -47,8 +47,10 @@ pub(super) struct Effects {
 impl Effects {
     fn of(program: &PairedProgram) -> Self {
         let mut effects = Self::default();
-        for instruction in program.instructions.iter() {
+        for instruction in program.instructions.unordered() {
             match instruction {
+                PairedInstruction::Alu(pair)
+                    if (pair.rgb.output | pair.alpha.output).is_empty() && !pair.writes_depth => {}
                 PairedInstruction::Alu(pair) => {
                     effects.writes_depth |= pair.writes_depth;
                     // The encoder refuses a unit or a target that is out of range.

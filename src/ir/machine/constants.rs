@@ -97,7 +97,11 @@ impl Slot {
     /// The channels in which `scalar`, or its negative, could be stored.
     #[inline]
     fn room_for(&self, scalar: Scalar) -> Mask {
-        if scalar.as_number().is_some_and(f32::is_normal) { self.open() } else { self.channels_with(Scalar::FREE) }
+        if scalar.as_number().is_some_and(f32::is_normal) {
+            self.open()
+        } else {
+            self.channels_with(Scalar::FREE)
+        }
     }
 
     /// Takes in `lanes` of `wanted`, each in the channel that `pick` gives. Returns how many it had to add.
@@ -208,16 +212,17 @@ impl ConstantPool {
     ///
     /// Many instructions have only an alpha address to spare and a slot has only one `w`, so the others go first.
     pub fn store(&mut self, channels: Mask, scalar: Scalar) -> Cell {
-        let slot = [RGB, ALPHA].into_iter().filter(|&half| channels.intersects(HALVES[half])).find_map(|half| {
-            let is_full = |(_, held): &(usize, &Slot)| !held.open().intersects(HALVES[half]);
-            let mut open = self.searched_from(self.first_open[half]).skip_while(is_full).peekable();
-            let first_open = open.peek().map_or(self.slots.len(), |open| open.0);
-            let found = open.find(|(_, held)| held.room_for(scalar).intersects(channels & HALVES[half]));
-            let found = found.map(|(index, _)| SlotId::new(index));
-            drop(open);
-            self.first_open[half] = first_open;
-            found
-        });
+        let slot =
+            [RGB, ALPHA].into_iter().filter(|&half| channels.intersects(HALVES[half])).find_map(|half| {
+                let is_full = |(_, held): &(usize, &Slot)| !held.open().intersects(HALVES[half]);
+                let mut open = self.searched_from(self.first_open[half]).skip_while(is_full).peekable();
+                let first_open = open.peek().map_or(self.slots.len(), |open| open.0);
+                let found = open.find(|(_, held)| held.room_for(scalar).intersects(channels & HALVES[half]));
+                let found = found.map(|(index, _)| SlotId::new(index));
+                drop(open);
+                self.first_open[half] = first_open;
+                found
+            });
         let slot = slot.unwrap_or_else(|| self.slots.push(Slot::FREE));
         self.store_in(slot, channels, scalar).expect("the slot has room")
     }
@@ -253,7 +258,8 @@ impl ConstantPool {
         arrangement: Arrangement,
     ) -> (SlotId, Swizzle) {
         let reach = if arrangement == Arrangement::Fixed { lanes } else { Mask::XYZ };
-        let distinct = lanes.filter(|lane| (Slot(*wanted).channels_with(wanted[lane]) & lanes).first() == Some(lane));
+        let distinct =
+            lanes.filter(|lane| (Slot(*wanted).channels_with(wanted[lane]) & lanes).first() == Some(lane));
         let (mut best, mut fewest) = (None, 4);
         for (index, held) in self.searched() {
             // It must take in at least the scalars that it has nowhere.

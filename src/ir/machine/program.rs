@@ -113,6 +113,11 @@ impl MachineOp {
     }
 
     #[inline]
+    pub fn is_derivative(&self) -> bool {
+        matches!(self.operation, Operation::Alu(AluOp::Mdh | AluOp::Mdv))
+    }
+
+    #[inline]
     pub fn is_output(&self) -> bool {
         matches!(self.write, Write::Color(_) | Write::Depth)
     }

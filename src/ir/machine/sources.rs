@@ -3,6 +3,7 @@
 use super::address::{ALPHA, Address, HALVES, RGB, half_of};
 use super::argument::{MachineArgument, Pending};
 use super::constants::{Cell, ConstantPool, Scalar};
+use crate::base::condition::require;
 use crate::base::target::Features;
 use crate::ir::paired::Slot;
 use crate::ir::program::{Channel, Mask, Presubtract};
@@ -15,14 +16,11 @@ pub struct Sources {
     pub presubtract: [Option<Presubtract>; 2],
     /// For each half, a bit for each slot whose address may not move.
     pinned: [u8; 2],
-    /// How many addresses are taken, and how many are kept for pending constants.
-    used: u8,
+    /// How many addresses are kept for pending constants.
     pending: u8,
 }
 
 impl Sources {
-    const COUNT: u8 = 6;
-
     /// These sources with room for `arguments` as well, if they have it. No argument may be unplaced.
     ///
     /// A derivative reads its first argument from `src0`, whatever its fields say.
@@ -41,22 +39,19 @@ impl Sources {
         }
         let mut has_mixed = false;
         for argument in arguments {
-            match (argument.presubtract, argument.uses_half(RGB), argument.uses_half(ALPHA)) {
-                (None, false, false) => self.pending += u8::from(argument.pending != Pending::Nothing),
-                (None, true, false) => self.add(RGB, argument.addresses[RGB][0])?,
-                (None, false, true) => self.add(ALPHA, argument.addresses[ALPHA][0])?,
-                (None, true, true) => has_mixed = true,
-                (Some(kind), ..) => self.add_presubtract(argument, kind)?,
+            match (argument.uses_half(RGB), argument.uses_half(ALPHA), argument.presubtract) {
+                (false, false, _) => self.pending += u8::from(argument.pending != Pending::Nothing),
+                (.., Some(kind)) => self.add_presubtract(argument, kind)?,
+                (true, false, None) => self.add(RGB, argument.addresses[RGB][0])?,
+                (false, true, None) => self.add(ALPHA, argument.addresses[ALPHA][0])?,
+                (true, true, None) => has_mixed = true,
             }
         }
-        // These come last, so that they can share the slots that a presubtract has pinned.
         if has_mixed {
-            let is_mixed = |argument: &&MachineArgument| {
-                argument.presubtract.is_none() && argument.uses_half(RGB) && argument.uses_half(ALPHA)
-            };
-            arguments.iter().filter(is_mixed).try_for_each(|argument| self.add_to_both_halves(argument))?;
+            self.add_mixed(arguments)?;
         }
-        (self.used + self.pending <= Self::COUNT).then_some(())
+        let free = || self.addresses.as_flattened().iter().filter(|&&held| held == Address::NONE).count();
+        require(self.pending == 0 || usize::from(self.pending) <= free())
     }
 
     #[inline]
@@ -67,9 +62,9 @@ impl Sources {
     #[inline(always)]
     fn add(&mut self, half: usize, address: Address) -> Option<()> {
         let slots = &mut self.addresses[half];
-        if !slots.contains(&address) {
-            *slots.iter_mut().find(|held| **held == Address::NONE)? = address;
-            self.used += 1;
+        // Only pinning leaves a gap before an address.
+        if self.pinned[half] == 0 || !slots.contains(&address) {
+            *slots.iter_mut().find(|held| **held == Address::NONE || **held == address)? = address;
         }
         Some(())
     }
@@ -83,13 +78,11 @@ impl Sources {
         if slots[slot] == address || is_pinned(slot) {
             return (slots[slot] == address).then_some(());
         }
-        if let Some(from) = (0..3).find(|&from| slots[from] == address && !is_pinned(from)) {
-            slots.swap(from, slot);
-            return Some(());
-        }
-        match core::mem::replace(&mut slots[slot], address) {
-            Address::NONE => self.used += 1,
-            evicted => self.add(half, evicted)?,
+        let evicted = core::mem::replace(&mut slots[slot], address);
+        match (0..3).find(|&from| slots[from] == address && from != slot && !is_pinned(from)) {
+            Some(from) => slots[from] = evicted,
+            None if evicted == Address::NONE => {}
+            None => self.add(half, evicted)?,
         }
         Some(())
     }
@@ -100,16 +93,22 @@ impl Sources {
         halves.try_for_each(|half| self.pin(half, slot, argument.addresses[half][0]))
     }
 
-    /// An argument that mixes `w` with other channels needs the same slot in both halves. It takes the
-    /// last that it can, since presubtracts need the first two.
+    /// An argument that mixes `w` with other channels needs the same slot in both halves. It comes after the
+    /// presubtracts, so as to share the slots that they pin, and takes the last that it can, since they need the first two.
     #[inline(never)]
-    fn add_to_both_halves(&mut self, argument: &MachineArgument) -> Option<()> {
-        let pinned_in = |slot| {
-            let mut sources = *self;
-            sources.pin_halves(argument, slot).map(|()| sources)
-        };
-        let pins = |sources: &Self| sources.pinned[RGB].count_ones() + sources.pinned[ALPHA].count_ones();
-        *self = (0..3).rev().filter_map(pinned_in).min_by_key(pins)?;
+    fn add_mixed(&mut self, arguments: &[MachineArgument]) -> Option<()> {
+        for argument in arguments {
+            if argument.presubtract.is_none() && argument.uses_half(RGB) && argument.uses_half(ALPHA) {
+                let new_pins = |slot: usize| {
+                    [RGB, ALPHA].into_iter().try_fold(0, |pins, half| match self.pinned[half] >> slot & 1 {
+                        0 => Some(pins + 1),
+                        _ => (self.addresses[half][slot] == argument.addresses[half][0]).then_some(pins),
+                    })
+                };
+                let slots = (0..3).rev().filter_map(|slot| Some((slot, new_pins(slot)?)));
+                self.pin_halves(argument, slots.min_by_key(|slot| slot.1)?.0)?;
+            }
+        }
         Some(())
     }
 

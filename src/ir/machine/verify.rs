@@ -79,6 +79,6 @@ fn fits_alone(op: &MachineOp) -> bool {
                 );
             }
         }
-        Sources::default().with(&arguments, op.alu_op().is_derivative()).is_some()
+        Sources::default().with(&arguments, op.is_derivative()).is_some()
     })
 }

@@ -44,9 +44,8 @@ impl Pair {
     /// Whether any argument names `srcp`, read or not.
     #[inline]
     pub(crate) fn reads_presubtract(&self) -> bool {
-        let names =
-            |half: &Half| half.arguments.iter().fold(false, |any, it| any | (it.slot == Slot::Presubtract));
-        names(&self.rgb) | names(&self.alpha)
+        let names = |half: &Half| half.arguments.iter().any(|argument| argument.slot == Slot::Presubtract);
+        names(&self.rgb) || names(&self.alpha)
     }
 
     /// The lanes whose results go anywhere. A filler has none.

@@ -18,7 +18,7 @@ const R500: Target = Target::R500;
 pub fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<RegisterWrite>, Error> {
     let count = program.instructions.len();
     within_limit(R500, Resource::Instructions, count)?;
-    let has_flow = program.instructions.iter().any(|it| matches!(it, PairedInstruction::Flow(_)));
+    let has_flow = program.instructions.unordered().any(|it| matches!(it, PairedInstruction::Flow(_)));
     let last = count as u32 - 1;
     let setup = [
         control(US_CONFIG, control::ZERO_TIMES_ANYTHING, !program.ieee_products),
