@@ -9,8 +9,8 @@ use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Features;
 use crate::ir::graph::{Graph, Operand, Vector};
 use crate::ir::machine::{
-    ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, HALVES, MachineArgument,
-    MachineOpId, Pending, RGB, Scalar, half_of,
+    ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, MachineArgument, MachineOpId,
+    Pending, RGB, Scalar, half_of,
 };
 use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
@@ -35,8 +35,10 @@ pub struct Resolver<'a> {
     pub constants: &'a mut ConstantPool,
     pub dependences: &'a mut IdVec<DependenceId, Dependence>,
     pub last_uses: &'a mut IdVec<MachineOpId, Option<DependenceId>>,
-    /// Where the dependences of the op at hand start.
+    /// The op at hand, where its dependences start, and whether it reads a fold.
+    pub user: MachineOpId,
     pub first_dependence: usize,
+    pub has_fold: bool,
 }
 
 impl<'a> Resolver<'a> {
@@ -144,14 +146,14 @@ impl<'a> Resolver<'a> {
         }
         let channel = channel.unwrap_or(Channel::X);
         argument.addresses[half_of(channel)] = self.tables.fold_addresses[id][half_of(channel)];
-        argument.presubtract = Some(fold.kind);
+        (argument.presubtract, self.has_fold) = (Some(fold.kind), true);
         argument.negate ^= fold.negated && !operand.is_abs();
         channel
     }
 
     #[inline(always)]
     fn depend_on(&mut self, on: MachineOpId, is_early: bool) {
-        let user = self.last_uses.next_id();
+        let user = self.user;
         let last_use = &mut self.last_uses[on];
         match *last_use {
             Some(last) if last.index() >= self.first_dependence => {
@@ -232,17 +234,19 @@ impl<'a> Resolver<'a> {
     }
 
     /// Finds the addresses of a fold's sources, storing each constant in its partner's channel.
+    #[inline(never)]
     pub fn address_fold(&mut self, id: FoldId, fold: &Fold, lanes: Mask) {
         let mut addresses = [[Address::NONE; 2]; 2];
-        let channel = |lane: Channel| {
-            let held = fold.sources().iter().find_map(|source| self.locations[source[lane].value()].channel);
-            fold.channels[lane].or(held).unwrap_or(Channel::X)
-        };
-        let channels = Channel::ALL.map(|lane| if lanes.contains(lane) { channel(lane) } else { lane });
-        for half in [RGB, ALPHA] {
-            let lanes = lanes.filter(|lane| HALVES[half].contains(channels[lane]));
+        let (mut channels, mut by_half) = (Channel::ALL, [Mask::NONE; 2]);
+        for lane in lanes {
+            let held =
+                || fold.sources().iter().find_map(|source| self.locations[source[lane].value()].channel);
+            channels[lane] = fold.channels[lane].or_else(held).unwrap_or(Channel::X);
+            by_half[half_of(channels[lane])] |= lane;
+        }
+        for (addresses, lanes) in addresses.iter_mut().zip(by_half) {
             let Some(first) = lanes.first() else { continue };
-            for (address, source) in addresses[half].iter_mut().zip(fold.sources()) {
+            for (address, source) in addresses.iter_mut().zip(fold.sources()) {
                 *address = match self.locations[source[first].value()].register {
                     Some(register) if !source[first].is_constant() => register.into(),
                     _ => self.store_in_channels(source, lanes, channels),

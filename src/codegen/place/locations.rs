@@ -190,10 +190,17 @@ impl Locations {
         (wanted.lanes_like(wanted[first]) & self.in_place(wanted[first].op())).covers(lanes)
     }
 
-    /// Gives `value` a channel, in a register of its own.
+    /// Gives `value` a register of its own, and `channel` if that is known.
+    #[inline]
+    pub fn put_alone(&mut self, value: Value, channel: Option<Channel>) -> Temp {
+        let register = self.new_register_with(RegisterKind::Ordinary, channel.map_or(Mask::NONE, Mask::from));
+        let location = &mut self[value];
+        (location.register, location.channel) = (Some(register), channel);
+        register
+    }
+
     pub fn pin(&mut self, value: Value, channel: Channel) {
-        let register = self.new_register(RegisterKind::Ordinary);
-        self.put(value, register, channel);
+        self.put_alone(value, Some(channel));
     }
 
     /// Whether `operand` is a computed value that could still be tied to any channel.

@@ -5,10 +5,12 @@
 //! of blocks, since the order within a block is not known yet.
 
 use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
 
 use arrayvec::ArrayVec;
 
 use super::locations::{Locations, RegisterKind};
+use super::readable::reads_any;
 use crate::base::id::EntityId;
 use crate::ir::flow::{BlockId, RegionId};
 use crate::ir::graph::{Graph, Kind, OpId, Sink, Value};
@@ -40,7 +42,7 @@ fn waits_for(graph: &Graph, later: Value, earlier: Value, steps: u32) -> bool {
 }
 
 #[derive(Clone, Copy, Default)]
-struct LiveRange {
+pub struct LiveRange {
     start: Time,
     end: Time,
     /// The value that reads it at its end, if that waits for all the others that do.
@@ -51,10 +53,11 @@ struct LiveRange {
 
 #[derive(Default)]
 pub struct Coalescer {
-    ranges: Vec<LiveRange>,
+    ranges: Vec<[LiveRange; 4]>,
     /// For each op, whether it is a phi, writes one or is copied to one. Only those have ranges.
     is_near_phi: Vec<bool>,
     writers: Vec<OpId>,
+    phis: Vec<OpId>,
 }
 
 impl Coalescer {
@@ -62,14 +65,22 @@ impl Coalescer {
     pub fn run(&mut self, graph: &mut Graph, locations: &mut Locations) {
         self.is_near_phi.clear();
         self.is_near_phi.resize(graph.op_count(), false);
+        self.ranges.resize(self.ranges.len().max(graph.op_count()), Default::default());
         self.writers.clear();
+        self.phis.clear();
+        let mut note = |id: OpId| {
+            self.is_near_phi[id.index()] = true;
+            self.ranges[id.index()] = Default::default();
+        };
         for &id in &graph.order {
             let op = &graph[id];
-            self.is_near_phi[id.index()] |= op.kind == Kind::Phi;
-            if let Sink::Phi(_) = op.sink {
+            if op.kind == Kind::Phi {
+                self.phis.push(id);
+                note(id);
+            } else if let Sink::Phi(phi) = op.sink {
                 self.writers.push(id);
-                self.is_near_phi[id.index()] = true;
-                op.for_each_operand(op.lanes, |operand| self.is_near_phi[operand.op().index()] = true);
+                [id, phi].into_iter().for_each(&mut note);
+                (op.lanes & !op.args[0].constants()).iter().for_each(|lane| note(op.args[0][lane].op()));
             }
         }
         self.measure(graph);
@@ -82,22 +93,22 @@ impl Coalescer {
         for at in 0..self.writers.len() {
             self.drop_repeats(graph, self.writers[at]);
         }
-        for &id in graph.order.iter().rev().filter(|&&id| graph[id].kind == Kind::Phi) {
+        for &id in self.phis.iter().rev() {
             self.assign(graph, locations, id);
         }
     }
 
     fn measure(&mut self, graph: &Graph) {
-        self.ranges.clear();
-        self.ranges.resize(graph.value_count(), LiveRange::default());
         for &id in &graph.order {
             let op = &graph[id];
+            let is_near_phi = |id: OpId| self.is_near_phi[id.index()];
+            if !is_near_phi(id) && !reads_any(op, op.lanes, is_near_phi) {
+                continue;
+            }
             let start = inside(op.block) - Time::from(op.kind == Kind::Phi);
-            let mut is_involved = self.is_near_phi[id.index()];
-            op.for_each_operand(op.lanes, |operand| is_involved |= self.is_near_phi[operand.op().index()]);
-            for lane in if is_involved { op.lanes } else { Mask::NONE } {
+            for lane in op.lanes {
                 let value = id.lane(lane);
-                let range = &mut self.ranges[value.index()];
+                let range = &mut self[value];
                 (range.start, range.end) = (start, range.end.max(start + Time::from(op.sink != Sink::Free)));
                 if let Sink::Phi(phi) = op.sink {
                     self.unite(value, phi.lane(lane));
@@ -121,7 +132,7 @@ impl Coalescer {
             time = inside(flow.regions[region].last) + 1;
             region = flow.regions[flow.regions[region].parent].innermost_loop;
         }
-        let range = &mut self.ranges[value.index()];
+        let range = &mut self[value];
         if time > range.end {
             (range.end, range.last_reader) = (time, Some(reader));
         } else if time == range.end
@@ -132,21 +143,19 @@ impl Coalescer {
     }
 
     fn web(&self, value: Value) -> impl Iterator<Item = Value> {
-        core::iter::successors(Some(value), move |member| {
-            self.ranges[member.index()].next.filter(|&next| next != value)
-        })
+        core::iter::successors(Some(value), move |member| self[*member].next.filter(|&next| next != value))
     }
 
     fn unite(&mut self, a: Value, b: Value) {
-        let [after_a, after_b] = [a, b].map(|value| self.ranges[value.index()].next.or(Some(value)));
-        self.ranges[a.index()].next = after_b;
-        self.ranges[b.index()].next = after_a;
+        let [after_a, after_b] = [a, b].map(|value| self[value].next.or(Some(value)));
+        self[a].next = after_b;
+        self[b].next = after_a;
     }
 
     /// Whether the two values could not share a channel.
     fn interfere(&self, a: Value, b: Value) -> bool {
         let ends_before = |first: Value, second: Value| {
-            let (range, start) = (&self.ranges[first.index()], self.ranges[second.index()].start);
+            let (range, start) = (&self[first], self[second].start);
             range.end < start || (range.end == start && range.last_reader == Some(second))
         };
         !ends_before(a, b) && !ends_before(b, a)
@@ -158,7 +167,7 @@ impl Coalescer {
             let operand = op.args[0][lane];
             let (value, source) = (operand.value(), &graph[operand.op()]);
             if operand == phi.lane(lane).into() {
-                self.ranges[value.index()].last_reader = None;
+                self[value].last_reader = None;
                 graph[writer].lanes &= !Mask::from(lane);
                 continue;
             }
@@ -177,23 +186,25 @@ impl Coalescer {
 
     /// Lets `value` stand in for `copy`, if it can stay in the copy's channel until the copy's block ends.
     fn replace_copy(&mut self, graph: &mut Graph, copy: Value, value: Value) -> bool {
+        let (mut is_joined, mut size) = (false, 0);
+        let mut others = ArrayVec::<Value, MAX_WEB>::new();
         let is_live = |member: &Value| graph[member.op()].lanes.contains(member.lane());
-        let members = |of| self.web(of).take(MAX_WEB).collect::<ArrayVec<Value, MAX_WEB>>();
-        let (mine, theirs) = (members(copy), members(value));
-        if mine.is_full() || theirs.is_full() {
+        for member in self.web(copy).take(MAX_WEB) {
+            (is_joined, size) = (is_joined || member == value, size + 1);
+            if member != copy && member != value && is_live(&member) {
+                others.push(member);
+            }
+        }
+        if size == MAX_WEB || self.web(value).nth(MAX_WEB - 1).is_some() {
             return false;
         }
-        let before = self.ranges[value.index()];
-        let end = self.ranges[copy.index()].end;
+        let (before, end) = (self[value], self[copy].end);
         if end >= before.end {
-            (self.ranges[value.index()].end, self.ranges[value.index()].last_reader) = (end, None);
+            (self[value].end, self[value].last_reader) = (end, None);
         }
-        let is_joined = mine.contains(&value);
-        let theirs = if is_joined { core::slice::from_ref(&value) } else { &theirs[..] };
-        let mut others =
-            mine.iter().filter(|&&member| member != copy && member != value).filter(|member| is_live(member));
-        if others.any(|&a| theirs.iter().filter(|member| is_live(member)).any(|&b| self.interfere(a, b))) {
-            self.ranges[value.index()] = before;
+        let clashes = |member| others.iter().any(|&other| self.interfere(other, member));
+        if self.web(value).take(if is_joined { 1 } else { MAX_WEB }).filter(is_live).any(clashes) {
+            self[value] = before;
             return false;
         }
         if !is_joined {
@@ -234,11 +245,27 @@ impl Coalescer {
                 op.kind == Kind::Dot || op.kind.is_lanewise() && op.lanes.len() > 1
             };
             let channel = if lanes.len() == 1 && !web().any(needs_rgb) { Channel::W } else { lane };
-            let latest = web().map(|member| self.ranges[member.index()].start).max().unwrap_or(0);
+            let latest = web().map(|member| self[member].start).max().unwrap_or(0);
             for member in web() {
                 locations.put(member, register, channel);
-                locations[member].is_overwritten = self.ranges[member.index()].start < latest;
+                locations[member].is_overwritten = self[member].start < latest;
             }
         }
+    }
+}
+
+impl Index<Value> for Coalescer {
+    type Output = LiveRange;
+
+    #[inline]
+    fn index(&self, value: Value) -> &LiveRange {
+        &self.ranges.as_flattened()[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Coalescer {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut LiveRange {
+        &mut self.ranges.as_flattened_mut()[value.index()]
     }
 }

@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 
 use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
-use super::readable::inline_lanes;
+use super::readable::{inline_lanes, reads_any};
 use crate::base::condition::require;
 use crate::base::id::{EntityId, IdVec, entity_id};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
@@ -123,11 +123,8 @@ impl Folds {
             if !is_folded {
                 self.by_task[id] = None;
             }
-            let mut candidates_read = Mask::NONE;
-            graph[task.op].for_each_operand(task.lanes, |operand| {
-                candidates_read |= self.candidates[operand.op().index()]
-            });
-            if !candidates_read.is_empty() {
+            let op = &graph[task.op];
+            if reads_any(op, task.lanes, |source| !self.candidates[source.index()].is_empty()) {
                 self.ask_reader(&mut context, task, is_folded);
             }
         }
@@ -217,9 +214,14 @@ impl Context<'_> {
 
     /// The channel in which the operands of each lane meet, if they do or can be made to.
     fn line_up(&self, sources: &[Vector], lanes: Mask) -> Option<[Option<Channel>; 4]> {
-        let (mut channels, mut unplaced, mut addressed) = ([None; 4], ArrayVec::<Kind, 2>::new(), 0);
+        let first = lanes.first()?;
+        let is_at_home = |source: &Vector| self.locations.is_in_place(source, lanes, first);
+        if is_at_home(&sources[0]) && sources[1..].iter().all(|it| it.are_constants(lanes) || is_at_home(it))
+        {
+            return Some(Channel::ALL.map(|lane| lanes.contains(lane).then_some(lane)));
+        }
+        let (mut channels, mut unplaced) = ([None; 4], ArrayVec::<Kind, 2>::new());
         for source in sources {
-            addressed += usize::from(self.literal(source, lanes).is_none());
             if source.are_constants(lanes) {
                 continue;
             }
@@ -237,10 +239,10 @@ impl Context<'_> {
                 }
             }
         }
-        let first = lanes.first()?;
+        let addressed = || sources.iter().filter(|source| self.literal(source, lanes).is_none()).count();
         let prefers_rgb = |kind: &Kind| *kind == Kind::Dot;
         match (channels[first], &unplaced[..]) {
-            (None, [kind]) if addressed == 1 && kind.is_lanewise() => return Some(channels),
+            (None, [kind]) if kind.is_lanewise() && addressed() == 1 => return Some(channels),
             (None, []) if lanes.len() > 1 && Mask::XYZ.covers(lanes) => return Some(Channel::ALL.map(Some)),
             (None, _) if lanes.len() > 1 => return None,
             (None, _) => {
@@ -258,8 +260,8 @@ impl Context<'_> {
         let suits = |kind: &Kind| {
             kind.is_fetch() || ties(kind) || prefers_rgb(kind) == (channels[first] != Some(Channel::W))
         };
-        let are_distinct =
-            lanes.iter().filter_map(|lane| channels[lane]).collect::<Mask>().len() == lanes.len();
+        let are_distinct = lanes.len() == 1
+            || lanes.iter().filter_map(|lane| channels[lane]).collect::<Mask>().len() == lanes.len();
         (unplaced.iter().all(suits) && are_distinct).then_some(channels)
     }
 
@@ -308,9 +310,12 @@ impl Context<'_> {
         }
         // Two sources leave one address in their half, so one of two other arguments must do without it.
         let others = [&op.args[(index + 1) % 3], &op.args[(index + 2) % 3]];
-        let needs = others
-            .map(|other| self.competes(other, arg, all & !other.lanes_of(Operand::UNDEFINED), fold, halves));
-        if needs != [true; 2] {
+        let competes = |other: &&Vector| {
+            self.competes(other, arg, all & !other.lanes_of(Operand::UNDEFINED), fold, halves)
+        };
+        if others.iter().any(|other| other.is(Operand::ZERO, all) || other.is(Operand::ONE, all))
+            || !others.iter().all(competes)
+        {
             return Some(halves);
         }
         let can_move = |operand: &Operand| {
@@ -366,21 +371,24 @@ impl Context<'_> {
     #[inline(never)]
     fn commit(&mut self, task: Task, fold: &Fold) -> bool {
         let limit = self.plan.strategy.presubtract_readers[usize::from(task.lanes.len() == 1)];
-        let operands = || {
-            task.lanes
-                .iter()
-                .flat_map(|lane| fold.sources().iter().map(move |source| (source[lane], fold.channels[lane])))
-        };
-        // A later fold may have tied an operand elsewhere.
-        let is_tied_elsewhere = |(operand, wanted): (Operand, Option<Channel>)| {
-            wanted.zip(self.locations[operand.value()].channel).is_some_and(|(wanted, held)| wanted != held)
-        };
-        if fold.readers > limit || operands().any(is_tied_elsewhere) {
+        let mut ties = ArrayVec::<_, 8>::new();
+        for lane in task.lanes {
+            let Some(wanted) = fold.channels[lane] else { continue };
+            for operand in fold.sources().iter().map(|source| source[lane]).filter(|it| !it.is_constant()) {
+                match self.locations[operand.value()].channel {
+                    None => ties.push((operand.value(), wanted)),
+                    // A later fold may have tied it elsewhere.
+                    Some(held) if held != wanted => return false,
+                    Some(_) => {}
+                }
+            }
+        }
+        if fold.readers > limit {
             return false;
         }
-        for (operand, channel) in operands() {
-            if let Some(channel) = channel.filter(|_| self.locations.is_unplaced(operand)) {
-                self.locations.pin(operand.value(), channel);
+        for (value, channel) in ties {
+            if self.locations[value].channel.is_none() {
+                self.locations.pin(value, channel);
             }
         }
         true

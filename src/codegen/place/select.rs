@@ -3,14 +3,13 @@
 use arrayvec::ArrayVec;
 
 use super::arguments::{Resolver, Tables};
-use super::locations::{Locations, RegisterKind, Task};
-use super::order::Order;
+use super::locations::{Location, Locations, RegisterKind, Task};
 use super::presubtract::Folds;
-use crate::base::id::restart;
+use crate::base::id::{EntityId, IdVec, restart};
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
 use crate::ir::machine::{
-    Address, Arrangement, MachineArgument, MachineOp, MachineProgram, Operation, Pending, RGB, Scalar, Unit,
-    Write,
+    Address, Arrangement, MachineArgument, MachineOp, MachineOpId, MachineProgram, Operation, Pending, RGB,
+    Scalar, Unit, Write,
 };
 use crate::ir::paired::{AluOp, FetchOp};
 use crate::ir::program::Channel::{self, W, X, Z};
@@ -18,6 +17,13 @@ use crate::ir::program::{Mask, Omod, Select, Swizzle, TextureTarget};
 use crate::opt::strategy::Plan;
 
 type Arguments = ArrayVec<MachineArgument, 4>;
+
+/// The unit that a lanewise op needs, by the channels that it writes.
+const UNITS: [Unit; 16] = {
+    let mut units = [Unit::Rgb; 16];
+    (units[0], units[Mask::W.bits() as usize]) = (Unit::Either, Unit::Alpha);
+    units
+};
 
 /// The step's buffers.
 #[derive(Default)]
@@ -36,13 +42,13 @@ impl Selector {
         machine: &mut MachineProgram,
     ) {
         let tables = &mut self.tables;
-        tables.machine_ops.clear();
+        tables.machine_ops.reset(locations.tasks.len(), None);
         tables.fold_addresses.reset(folds.len(), Default::default());
         tables.draw_time.clear();
         tables.draw_time.resize(graph.op_count(), [Scalar::FREE; 4]);
         restart(&mut machine.ops, locations.tasks.len());
         machine.dependences.clear();
-        machine.last_uses.clear();
+        machine.last_uses.reset(locations.tasks.len(), None);
         machine.constants.clear();
         machine.flow.copy_from(&graph.flow);
 
@@ -56,23 +62,18 @@ impl Selector {
             constants: &mut machine.constants,
             dependences: &mut machine.dependences,
             last_uses: &mut machine.last_uses,
+            user: MachineOpId::new(0),
             first_dependence: 0,
+            has_fold: false,
         };
         for id in resolver.locations.tasks.ids() {
             let task = resolver.locations.tasks[id];
-            let op = match folds.of(id) {
-                Some((fold_id, fold)) => {
-                    resolver.address_fold(fold_id, fold, task.lanes);
-                    None
-                }
-                None => {
-                    let id = machine.ops.push(MachineOp::blank());
-                    resolver.select(task, &mut machine.ops[id]);
-                    Some(resolver.last_uses.push(None))
-                }
-            };
-            resolver.tables.machine_ops.push(op);
+            match folds.of(id) {
+                Some((fold_id, fold)) => resolver.address_fold(fold_id, fold, task.lanes),
+                None => resolver.tables.machine_ops[id] = Some(resolver.select(task, &mut machine.ops)),
+            }
         }
+        machine.last_uses.truncate(machine.ops.len());
         if plan.strategy.frugal_constants {
             store_scalars_once(machine, plan);
         }
@@ -107,72 +108,82 @@ fn store_scalars_once(machine: &mut MachineProgram, plan: &Plan) {
 }
 
 impl Resolver<'_> {
-    /// Fills in `selected`, which is blank.
-    #[inline]
-    fn select(&mut self, task: Task, selected: &mut MachineOp) {
+    /// Adds the machine op of `task` to `ops`.
+    #[inline(never)]
+    fn select(&mut self, task: Task, ops: &mut IdVec<MachineOpId, MachineOp>) -> MachineOpId {
         let op = &self.graph[task.op];
-        let rescaled;
-        let op = match self.is_frugal && op.kind == Kind::Mad && op.args[1].are_numbers(op.lanes) {
-            true => {
-                rescaled = self.with_scale_as_omod(op);
-                rescaled.as_ref().unwrap_or(op)
-            }
-            false => op,
-        };
-        let first = task.lanes.first().unwrap_or(X);
-        let is_scalar = task.lanes == first.into();
-        self.first_dependence = self.dependences.len();
-        let (write, channel) = self.destination(task, op, first);
-        let keeps_lanes = is_scalar || self.locations.in_place(task.op) == task.lanes;
-        let order = |resolver: &Self| resolver.locations.order_of(task.op);
-        let mut channels = match () {
-            () if is_scalar => channel.map_or(Mask::NONE, Mask::from),
-            () if keeps_lanes => task.lanes,
-            () => order(self).image(task.lanes),
-        };
-        let arguments = &mut selected.arguments;
+        let rescaled = (self.is_frugal && op.kind == Kind::Mad).then(|| self.with_scale_as_omod(op));
+        let op = rescaled.as_ref().and_then(Option::as_ref).unwrap_or(op);
+        (self.user, self.first_dependence) = (ops.next_id(), self.dependences.len());
+        ops.push(MachineOp {
+            omod: op.omod,
+            saturate: op.saturate,
+            keeps_form: op.sink == Sink::Kill,
+            block: op.block,
+            line: op.line,
+            ..MachineOp::blank()
+        });
+        let Some(selected) = ops.last_mut() else { unreachable!("it has just been added") };
+        let is_moved = self.destination(task, op, selected);
+        let (arguments, channels) = (&mut selected.arguments, selected.channels);
+        selected.unit = UNITS[usize::from(channels.bits() & 15)];
         selected.operation = match op.kind {
-            Kind::Input(input) => Operation::Input(input),
-            Kind::Phi => Operation::Phi,
-            Kind::Lookup(..) | Kind::Kill => {
-                if !self.features.fetch_swizzles {
-                    channels = Mask::XYZW;
-                }
-                self.select_fetch(op, order(self), arguments)
+            Kind::Input(input) => {
+                selected.unit = Unit::None;
+                Operation::Input(input)
             }
-            Kind::Dot => self.select_dot(op, arguments),
+            Kind::Phi => {
+                selected.unit = Unit::None;
+                Operation::Phi
+            }
+            Kind::Lookup(..) | Kind::Kill => self.select_fetch(task, op, selected),
+            Kind::Dot => {
+                if (channels | op.positions).contains(W) {
+                    selected.unit = Unit::Both;
+                }
+                self.select_dot(op, arguments)
+            }
             kind if kind.is_transcendental() => {
-                let argument = add(arguments);
-                self.vector(argument, &op.args[0], Mask::X);
-                // What is known not to be negative can still be -0.
-                if kind == Kind::Rsq && !op.args[0][X].is_number() {
-                    (argument.abs, argument.negate) = (true, false);
+                if channels != Mask::W {
+                    selected.unit = Unit::Both;
                 }
-                Operation::Alu(alu_op(kind))
+                self.select_transcendental(op, arguments)
             }
-            _ if task.gathers => {
-                self.select_gather(&order(self).arrange(&op.args[0], task.lanes), channels, arguments)
-            }
-            _ if keeps_lanes => self.select_lanewise(op, &op.args, task.lanes, arguments),
-            _ => {
-                let order = order(self);
-                self.select_lanewise(
-                    op,
-                    &op.args.map(|arg| order.arrange(&arg, task.lanes)),
-                    channels,
-                    arguments,
-                )
-            }
+            _ if is_moved || task.gathers => self.select_rearranged(task, op, channels, arguments),
+            _ => self.select_lanewise(op, &op.args, task.lanes, arguments),
         };
-        selected.unit = unit(op, channels);
-        (selected.omod, selected.saturate) = (op.omod, op.saturate);
-        selected.write = write;
-        selected.channels = if op.kind == Kind::Kill { Mask::NONE } else { channels };
-        selected.shares_channels = !self.graph.flow.is_straight()
-            && matches!(write, Write::Temp(temp) if self.locations.kind(temp) == RegisterKind::Phi);
-        selected.keeps_form = op.sink == Sink::Kill;
-        (selected.block, selected.line) = (op.block, op.line);
         selected.dependences = self.first_dependence as u32..self.dependences.len() as u32;
+        self.user
+    }
+
+    fn select_transcendental(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
+        self.resolve_scalars(&op.args[..1], X, arguments);
+        // What is known not to be negative can still be -0.
+        if op.kind == Kind::Rsq && !op.args[0][X].is_number() {
+            (arguments[0].abs, arguments[0].negate) = (true, false);
+        }
+        Operation::Alu(alu_op(op.kind))
+    }
+
+    /// For a lanewise op whose lanes go to other `channels`, or come through several arguments.
+    #[inline(never)]
+    fn select_rearranged(
+        &mut self,
+        task: Task,
+        op: &Op,
+        channels: Mask,
+        arguments: &mut Arguments,
+    ) -> Operation {
+        let order = self.locations.order_of(task.op);
+        match task.gathers {
+            true => self.select_gather(&order.arrange(&op.args[0], task.lanes), channels, arguments),
+            false => self.select_lanewise(
+                op,
+                &op.args.map(|arg| order.arrange(&arg, task.lanes)),
+                channels,
+                arguments,
+            ),
+        }
     }
 
     /// `x * j + k` as `(x * (j / 2^n) + k / 2^n) * 2^n`, if the swizzle can supply both new numbers. That saves a
@@ -192,32 +203,38 @@ impl Resolver<'_> {
         })
     }
 
-    /// Where the task writes, and the channel of its `first` lane. A value that is still unplaced gets a
-    /// register of its own, and a channel unless either unit could compute it.
-    #[inline]
-    fn destination(&mut self, task: Task, op: &Op, first: Channel) -> (Write, Option<Channel>) {
+    /// Says where the task writes, and returns whether it is a vector whose lanes may have moved. A value that is
+    /// still unplaced gets a register of its own, and a channel unless either unit could compute it.
+    #[inline(always)]
+    fn destination(&mut self, task: Task, op: &Op, selected: &mut MachineOp) -> bool {
+        let first = task.lanes.first().unwrap_or(X);
         let value = task.op.lane(first);
-        let location = self.locations[value];
-        let channel = location.channel.or_else(|| match op.kind {
-            Kind::Lookup(..) if first == W => Some(W),
+        let Location { register, channel, .. } = self.locations[value];
+        let channel = channel.or_else(|| match op.kind {
+            kind if kind.is_lanewise() => None,
             kind if kind.is_transcendental() => Some(W),
-            kind => (!kind.is_lanewise()).then_some(X),
+            Kind::Lookup(..) if first == W => Some(W),
+            _ => Some(X),
         });
-        let write = match op.sink {
-            Sink::Color(target) => Write::Color(target),
-            Sink::Depth => Write::Depth,
-            Sink::Condition(test) => Write::Condition(test),
+        selected.write = match (op.sink, register) {
+            (Sink::Free | Sink::Kill | Sink::Phi(_), Some(register)) => {
+                selected.shares_channels = self.locations.kind(register) == RegisterKind::Phi;
+                Write::Temp(register)
+            }
+            (Sink::Color(target), _) => Write::Color(target),
+            (Sink::Depth, _) => Write::Depth,
+            (Sink::Condition(test), _) => Write::Condition(test),
             _ if op.kind == Kind::Kill => Write::Nothing,
-            _ => Write::Temp(location.register.unwrap_or_else(|| {
-                let register = self.locations.new_register(RegisterKind::Ordinary);
-                match channel {
-                    Some(channel) => self.locations.put(value, register, channel),
-                    None => self.locations[value].register = Some(register),
-                }
-                register
-            })),
+            _ => Write::Temp(self.locations.put_alone(value, channel)),
         };
-        (write, channel)
+        let is_scalar = task.lanes == first.into();
+        let is_moved = !is_scalar && self.locations.in_place(task.op) != task.lanes;
+        selected.channels = match () {
+            () if is_scalar => channel.map_or(Mask::NONE, Mask::from),
+            () if is_moved => self.locations.order_of(task.op).image(task.lanes),
+            () => task.lanes,
+        };
+        is_moved
     }
 
     /// `args` are by the ALU's `lanes`, or else there is only one lane.
@@ -248,10 +265,28 @@ impl Resolver<'_> {
     }
 
     /// Adds an argument for `lanes` of each of `args`.
-    #[inline(never)]
+    #[inline(always)]
     fn resolve_all(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments) {
-        let Some(first) = lanes.first() else { return };
-        let (mut has_fold, mut has_constant_vectors) = (false, false);
+        let first = lanes.first().unwrap_or(X);
+        match lanes == first.into() {
+            true => self.resolve_scalars(args, first, arguments),
+            false => self.resolve_vectors(args, lanes, first, arguments),
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_scalars(&mut self, args: &[Vector], lane: Channel, arguments: &mut Arguments) {
+        self.has_fold = false;
+        args.iter().for_each(|arg| self.scalar(add(arguments), arg[lane]));
+        if self.has_fold {
+            self.resolve_constants(args, lane.into(), arguments);
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_vectors(&mut self, args: &[Vector], lanes: Mask, first: Channel, arguments: &mut Arguments) {
+        let mut has_constant_vectors = false;
+        self.has_fold = false;
         for arg in args {
             let argument = add(arguments);
             if arg.is(arg[first], lanes) {
@@ -263,30 +298,33 @@ impl Resolver<'_> {
             } else {
                 self.varied(argument, arg, lanes);
             }
-            has_fold |= argument.presubtract.is_some();
         }
-        if has_fold || has_constant_vectors {
-            self.resolve_constants(args, lanes, arguments, has_fold);
+        if has_constant_vectors || self.has_fold {
+            self.resolve_constants(args, lanes, arguments);
         }
     }
 
     /// Constant vectors come last, since a constant may have to share the address of a presubtract's source.
     #[inline(never)]
-    fn resolve_constants(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments, has_fold: bool) {
-        for (index, arg) in args.iter().enumerate().filter(|(_, arg)| arg.are_constants(lanes)) {
-            let scalar = arg.broadcast(lanes);
-            let special = if has_fold && scalar.is_none_or(|scalar| scalar.select().is_none()) {
+    fn resolve_constants(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments) {
+        for (index, arg) in args.iter().enumerate() {
+            let is_scalar = matches!(arguments[index].pending, Pending::Constant(_));
+            let is_left = arguments[index].swizzle == Swizzle::UNUSED && !arg.is(Operand::UNDEFINED, lanes);
+            if !is_scalar && !is_left {
+                continue;
+            }
+            let special = if self.has_fold {
                 let mut folded =
                     args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
                 folded.find_map(|(sum, folded)| self.shared_with_fold(arg, lanes, sum, folded))
-            } else if scalar.is_none() && lanes == Mask::XY && !self.features.any_swizzle {
+            } else if !is_scalar && lanes == Mask::XY && !self.features.any_swizzle {
                 self.packed_pair(arg)
             } else {
                 None
             };
             match special {
                 Some(argument) => arguments[index] = argument,
-                None if scalar.is_none() => self.varied(&mut arguments[index], arg, lanes),
+                None if !is_scalar => self.varied(&mut arguments[index], arg, lanes),
                 None => {}
             }
         }
@@ -354,9 +392,10 @@ impl Resolver<'_> {
     }
 
     #[inline(never)]
-    fn select_fetch(&mut self, op: &Op, order: Order, arguments: &mut Arguments) -> Operation {
+    fn select_fetch(&mut self, task: Task, op: &Op, selected: &mut MachineOp) -> Operation {
+        selected.unit = Unit::Texture;
         for arg in &op.args[..op.kind.arity()] {
-            let coordinate = add(arguments);
+            let coordinate = add(&mut selected.arguments);
             self.vector(coordinate, arg, op.positions);
             coordinate.swizzle = coordinate.swizzle.only(op.positions);
             let register =
@@ -365,8 +404,13 @@ impl Resolver<'_> {
         }
         let mut texel = Swizzle::IDENTITY;
         let Kind::Lookup(fetch, sampler) = op.kind else {
+            selected.channels = Mask::NONE;
             return Operation::Fetch { op: FetchOp::Kil, unit: 0, texel, is_unscaled: false };
         };
+        if !self.features.fetch_swizzles {
+            selected.channels = Mask::XYZW;
+        }
+        let order = self.locations.order_of(task.op);
         op.lanes.iter().for_each(|lane| texel[order[lane]] = lane.into());
         Operation::Fetch {
             op: fetch,
@@ -402,19 +446,5 @@ fn alu_op(kind: Kind) -> AluOp {
         Kind::Sin => AluOp::Sin,
         Kind::Cos => AluOp::Cos,
         _ => AluOp::Mad,
-    }
-}
-
-#[inline]
-fn unit(op: &Op, channels: Mask) -> Unit {
-    let (in_rgb, in_alpha) = (channels.intersects(Mask::XYZ), channels.contains(W));
-    match op.kind {
-        Kind::Input(_) | Kind::Phi => Unit::None,
-        Kind::Lookup(..) | Kind::Kill => Unit::Texture,
-        Kind::Dot if in_alpha || op.positions.contains(W) => Unit::Both,
-        kind if kind.is_transcendental() && in_rgb => Unit::Both,
-        _ if in_rgb => Unit::Rgb,
-        _ if in_alpha => Unit::Alpha,
-        _ => Unit::Either,
     }
 }

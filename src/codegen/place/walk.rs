@@ -41,7 +41,9 @@ impl Placer<'_> {
                 self.for_each_register(id, |placer, lanes| placer.locations.add_task(id, lanes, false))
             }
             _ if !kind.is_lanewise() => self.locations.add_task(id, lanes, false),
-            _ if lanes.len() == 1 || self.graph.flow.is_straight() => self.place_lanewise(id, lanes),
+            _ if lanes.len() == 1 || self.locations.of(id).iter().all(|it| it.register.is_none()) => {
+                self.place_lanewise(id, lanes)
+            }
             _ => self.for_each_register(id, |placer, lanes| placer.place_lanewise(id, lanes)),
         }
     }

@@ -110,9 +110,12 @@ impl Run<'_> {
 
     #[inline(always)]
     fn fill_lanes(&mut self, bundle: &mut Bundle, host: MachineOpId, set: Set) -> Set {
-        let merges =
-            |&at: &usize| bundle.merge(self.state.candidates.op(at), host, self.machine, self.plan.features);
-        members(set).filter(merges).fold(0, |taken, at| taken | 1 << at)
+        let mut taken = 0;
+        for at in members(set) {
+            let guest = self.state.candidates.op(at);
+            taken |= Set::from(bundle.merge(guest, host, self.machine, self.plan.features)) << at;
+        }
+        taken
     }
 
     #[inline]

@@ -10,6 +10,11 @@ use crate::ir::flow::BlockId;
 /// How many words of the ready set are looked at, which bounds how far an op can move up.
 const REACH: usize = 4;
 
+#[cold]
+fn needing_nop(key: Key) -> Key {
+    key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE
+}
+
 impl Run<'_> {
     /// Takes the ops that may run in `stage`, from no later block than `last_block`.
     #[inline]
@@ -39,7 +44,7 @@ impl Run<'_> {
                     return None;
                 }
                 if node.early_pair == self.latest_pair {
-                    key = key + NEEDS_NOP - costs::NOP_PENALTY as Key * SCORE;
+                    key = needing_nop(key);
                 }
                 if node.lookup_block == self.lookup_blocks {
                     key += STALLS;

@@ -69,10 +69,6 @@ impl Graph {
         )
     }
 
-    pub fn value_count(&self) -> usize {
-        4 * self.ops.len()
-    }
-
     /// Adds an op without giving it a place in the order.
     #[inline]
     pub fn add(&mut self, op: Op) -> OpId {
