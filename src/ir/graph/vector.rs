@@ -144,6 +144,13 @@ impl Vector {
         self.lanes_with(Operand::NEGATE)
     }
 
+    /// Whether a draw-time constant has modifiers in any lane.
+    #[inline]
+    pub fn has_signed_constant(&self) -> bool {
+        let is_supplied = self.matches(Operand::CONSTANT, Operand::CONSTANT | Operand::NUMBER);
+        (is_supplied & !self.matches(0, MODIFIERS)).any()
+    }
+
     #[inline]
     pub fn equals(&self, other: &Self, lanes: Mask) -> bool {
         self.agreement(other).covers(lanes)

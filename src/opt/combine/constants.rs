@@ -77,10 +77,21 @@ impl Rewriter<'_> {
     /// Has the readers of the op at hand read the operand of its `lanes`, in which it is now a move.
     pub fn forward(&mut self, lanes: Mask) {
         self.notes[self.id.index()].forwarded = lanes;
-        self.has_forwards = true;
+        self.forwards.push(self.id);
     }
 
     pub fn read_forwarded_operands(&mut self) {
+        let (op, mut reads_any) = (&self.graph[self.id], false);
+        let is_forwarded =
+            |operand: Operand| self.notes_on(operand.op()).forwarded.contains(operand.value().lane());
+        op.for_each_operand(op.lanes, |operand| reads_any |= is_forwarded(operand));
+        if reads_any {
+            self.skip_moves();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_moves(&mut self) {
         let mut op = self.graph[self.id];
         // The moves that hand values to a loop's next round were made for the operands that they have.
         let takes_any =
@@ -103,6 +114,7 @@ impl Rewriter<'_> {
         if is_changed {
             self.graph.replace(self.id, op);
         }
+        while self.forwards.pop_if(|id| self.graph[*id].lanes.is_empty()).is_some() {}
     }
 }
 

@@ -46,6 +46,10 @@ pub const SQUARE: Cues = 1 << 26;
 pub const FOUR_LANES: Cues = 1 << 27;
 /// Of `a`.
 pub const NEGATED: Cues = 1 << 28;
+/// Hoisting, with a constant in `a` or `b`.
+pub const LINEAR: Cues = 1 << 29;
+/// Hoisting, with four lanes.
+pub const WHOLE: Cues = 1 << 30;
 
 impl Rewriter<'_> {
     /// The cues of `op`, going by its first position.
@@ -56,18 +60,23 @@ impl Rewriter<'_> {
         let [a, b, c] = &op.args;
         let (a, b, c) =
             (self.cue(a, positions, first), self.cue(b, positions, first), self.cue(c, positions, first));
-        let is_hoisting = self.may_hoist();
-        let is_weight =
-            |index: usize, cue: Cues| cue == CONSTANT && (is_hoisting || op.args[index][first].is_number());
         let when = |holds: bool, cues: Cues| if holds { cues } else { 0 };
+        let [x, y, _] = op.lane_args(first);
+        let weights = if self.may_hoist() {
+            weighted(when(y.is_constant(), a) | when(x.is_constant(), b))
+                | HOISTING
+                | when(x.is_constant() || y.is_constant(), LINEAR)
+                | when(positions == Mask::XYZW, WHOLE)
+        } else {
+            weighted(when(y.is_number(), a) | when(x.is_number(), b))
+        };
         ALWAYS
             | factor(a | b)
             | addend(c)
-            | weighted(when(is_weight(1, b), a) | when(is_weight(0, a), b))
-            | when(is_hoisting, HOISTING)
-            | when(op.args[0][first] == op.args[1][first], SQUARE)
+            | weights
+            | when(x == y, SQUARE)
             | when(positions == Mask::XYZW, FOUR_LANES)
-            | when(op.args[0][first].is_negated(), NEGATED)
+            | when(x.is_negated(), NEGATED)
     }
 
     #[inline(always)]

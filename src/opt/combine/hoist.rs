@@ -11,20 +11,24 @@ fn is_hoistable(op: &Op) -> bool {
 
 /// Whether `term` is one of the things that are added up to make `sum`.
 fn has_term(graph: &Graph, sum: Operand, term: Operand, depth: u32) -> bool {
-    let Some([a, b, c]) = graph.args_of(sum, Kind::Mad).filter(|_| depth > 0 && !sum.is_abs()) else {
-        return false;
-    };
+    let Some([a, b, c]) = graph.args_of(sum, Kind::Mad).filter(|_| !sum.is_abs()) else { return false };
     let term = term.negated_if(sum.is_negated());
-    let holds = |part| part == term || has_term(graph, part, term, depth - 1);
+    let holds = |part: Operand| {
+        part == term || (depth > 1 && !part.is_constant() && has_term(graph, part, term, depth - 1))
+    };
     holds(c) || (b == Operand::ONE && holds(a))
 }
 
-/// Whether `op` is `(x + c) - c`, which rounds `x`.
-fn takes_back_a_term(graph: &Graph, op: &Op) -> bool {
-    let cancels = |[a, _, c]: [Operand; 3]| {
-        !c.is_signless() && (has_term(graph, a, -c, 3) || has_term(graph, c, -a, 3))
+/// Whether a sum is `(x + c) - c`, which rounds `x`.
+fn takes_back_a_term(graph: &Graph, sum: &Op) -> bool {
+    // A value that is taken back is read twice.
+    let takes_back = |whole: Operand, part: Operand| {
+        !whole.is_constant()
+            && (part.is_constant() || graph.uses(part.value()) > 1)
+            && has_term(graph, whole, -part, 3)
     };
-    op.is_sum() && op.lanes.iter().any(|lane| cancels(op.lane_args(lane)))
+    let cancels = |[a, _, c]: [Operand; 3]| !c.is_signless() && (takes_back(a, c) || takes_back(c, a));
+    sum.lanes.iter().any(|lane| cancels(sum.lane_args(lane)))
 }
 
 /// Whether `op` is `x - frc(x)`, which is a whole number only if both of its terms are rounded alike.
@@ -45,41 +49,47 @@ fn family(graph: &Graph, op: &Op) -> u64 {
 
 impl Rewriter<'_> {
     /// Notes which ops are uniform and which reads are linear, and hoists the repeatable ops that may be.
-    #[cold]
+    #[inline(never)]
     pub fn prepare_hoisting(&mut self, order: &[OpId]) {
         // The families of the repeatable ops that vary, and a bound on the steps of those that do not.
         let (mut varying, mut steps) = (0_u64, 0);
+        let has_fractions = self.graph.landmarks.iter().any(|&id| self.graph[id].kind == Kind::Frc);
+        let notes = self.notes.as_mut_slice();
         for &id in order {
-            if is_floor(self.graph, &self.graph[id]) {
-                self.graph[id].precision = self.graph[id].precision.max(Precision::Repeatable);
+            let (graph, op) = (&*self.graph, &self.graph[id]);
+            if !op.kind.is_alu() {
+                continue;
             }
-            let op = &self.graph[id];
-            let positions = op.positions_for(op.lanes);
+            let (positions, is_sum) = (op.positions_for(op.lanes), op.is_sum());
+            let is_floor = is_sum && has_fractions && is_floor(graph, op);
+            let precision = op.precision.max(if is_floor { Precision::Repeatable } else { Precision::Free });
             // Repeatable ops are hoisted first, and so can read no others.
-            let is_ready = |source: OpId| {
-                self.notes[source.index()].is_uniform && self.graph[source].precision >= op.precision
-            };
+            let is_ready =
+                |source: OpId| notes[source.index()].is_uniform && graph[source].precision >= precision;
             let is_uniform =
                 |arg: &Vector| arg.all(positions & !arg.constants(), |operand| is_ready(operand.op()));
-            let is_linear = is_linear(op, is_uniform);
-            let is_uniform =
-                is_hoistable(op) && op.precision != Precision::Exact && op.args.iter().all(is_uniform);
-            self.notes[id.index()].is_uniform = is_uniform;
+            let factors = [is_uniform(&op.args[0]), is_uniform(&op.args[1])];
+            let is_uniform = factors == [true; 2]
+                && is_uniform(&op.args[2])
+                && is_hoistable(op)
+                && precision != Precision::Exact;
+            notes[id.index()].is_uniform = is_uniform;
             // What is compared must stay equal where it is equal.
-            if op.is_sum() && self.notes_on(id).is_tested {
-                op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].is_tested = true);
+            if is_sum && notes[id.index()].is_tested {
+                op.for_each_operand(op.lanes, |operand| notes[operand.op().index()].is_tested = true);
             }
-            if is_linear {
-                op.for_each_operand(op.lanes, |operand| self.notes[operand.op().index()].linear_reads += 1);
+            if !is_floor && is_linear(op, |side| factors[side]) {
+                op.for_each_operand(op.lanes, |operand| notes[operand.op().index()].linear_reads += 1);
             }
-            match (op.precision, is_uniform) {
-                (Precision::Free, false) if takes_back_a_term(self.graph, op) => {
-                    self.graph[id].precision = Precision::Repeatable
-                }
+            match (precision, is_uniform) {
                 (Precision::Free, _) => {}
                 (_, true) => steps += 2 * positions.len(),
-                (_, false) if op.kind.is_alu() => varying |= family(self.graph, op),
-                _ => {}
+                (_, false) => varying |= family(graph, op),
+            }
+            if is_floor
+                || (is_sum && precision == Precision::Free && !is_uniform && takes_back_a_term(graph, op))
+            {
+                self.graph[id].precision = precision.max(Precision::Repeatable);
             }
         }
         // It is all or none, since two copies of a formula must not be parted by the budget.
@@ -117,7 +127,7 @@ impl Rewriter<'_> {
     }
 
     /// An argument has one sign and one abs for all lanes, so the CPU applies those of constants that differ.
-    #[inline]
+    #[inline(never)]
     pub fn even_out_constants(&mut self, id: OpId) {
         let op = &self.graph[id];
         let positions = op.positions_for(op.lanes);
@@ -137,21 +147,21 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Makes the op at hand a move of constants, if its results are known or can be left to the CPU.
+    /// Whether the results of `op` are known, or can be left to the CPU.
+    #[inline(always)]
+    pub fn has_constant_results(&self, op: &Op) -> bool {
+        let is_hoisted =
+            || self.may_hoist() && op.args.iter().all(|arg| arg.are_constants(op.positions_for(op.lanes)));
+        (op.known.covers(op.lanes) || is_hoisted()) && !op.is_precise() && is_hoistable(op)
+    }
+
+    #[inline(never)]
     pub fn replace_by_constants(&mut self) {
-        let op = &self.graph[self.id];
-        if op.is_precise() || !is_hoistable(op) {
-            return;
-        }
-        let positions = op.positions_for(op.lanes);
-        let is_hoisted = self.may_hoist() && op.args.iter().all(|arg| arg.are_constants(positions));
-        if is_hoisted || op.known.covers(op.lanes) {
-            let op = *op;
-            let constants = Vector::from_fn(op.lanes, |lane| {
-                self.graph.estimate(self.id.lane(lane).into()).unwrap_or_else(|| self.hoist(&op, lane))
-            });
-            self.become_constants(&op, constants);
-        }
+        let op = self.graph[self.id];
+        let constants = Vector::from_fn(op.lanes, |lane| {
+            self.graph.estimate(self.id.lane(lane).into()).unwrap_or_else(|| self.hoist(&op, lane))
+        });
+        self.become_constants(&op, constants);
     }
 
     fn become_constants(&mut self, op: &Op, constants: Vector) {

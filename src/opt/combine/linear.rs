@@ -14,7 +14,7 @@ use super::ranges::{is_fade, is_large_number};
 use super::rewriter::Rewriter;
 use crate::base::condition::require;
 use crate::base::costs;
-use crate::ir::graph::{Kind, Op, Operand, Value, Vector};
+use crate::ir::graph::{Kind, Op, Operand, Vector};
 use crate::ir::program::{Channel, Mask};
 
 const MAX_EXPANSIONS: usize = 24;
@@ -38,28 +38,49 @@ struct Term {
     is_finite: bool,
     /// Whether it is the same in all lanes.
     is_scalar: bool,
+    /// What computes the value, unless it is known that it cannot be multiplied out.
+    source: Option<Source>,
+}
+
+/// Dot products and selects are multiplied out last, since they make more terms.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    Mad,
+    Other,
+}
+
+impl Term {
+    const ONE: Self = Self {
+        value: Vector::ONE,
+        cofactor: Vector::ONE,
+        weight: Vector::ONE,
+        arms: BOTH_ARMS,
+        is_finite: true,
+        is_scalar: true,
+        source: None,
+    };
 }
 
 struct Sum<'a, 'b> {
     rewriter: &'a mut Rewriter<'b>,
     root: &'a Op,
     has_weights: bool,
-    terms: ArrayVec<Term, MAX_TERMS>,
+    lanes: Mask,
+    /// The first of those.
+    first: Channel,
+    terms: &'a mut ArrayVec<Term, MAX_TERMS>,
     expansions: usize,
     has_select: bool,
-    /// The values that would no longer be computed, each read by them or by the root, and what they cost.
-    dead: ArrayVec<Value, { 4 * MAX_EXPANSIONS }>,
-    reads: ArrayVec<Value, { 12 * (MAX_EXPANSIONS + 1) }>,
+    /// What the ops cost that would no longer be computed.
     saved: u32,
 }
 
 /// Whether `op` is linear in all that it reads, or would be once its other operands are hoisted.
-pub fn is_linear(op: &Op, is_constant: impl Fn(&Vector) -> bool) -> bool {
-    let [a, b, _] = &op.args;
+pub fn is_linear(op: &Op, is_constant: impl Fn(usize) -> bool) -> bool {
     !op.is_precise()
         && match op.kind {
-            Kind::Mad | Kind::Dot => is_constant(a) || is_constant(b),
-            Kind::Cmp => is_constant(a),
+            Kind::Mad | Kind::Dot => is_constant(0) || is_constant(1),
+            Kind::Cmp => is_constant(0),
             _ => false,
         }
 }
@@ -69,20 +90,21 @@ fn is_open(op: &Op) -> bool {
     matches!(op.kind, Kind::Mad | Kind::Dot | Kind::Cmp) && !op.has_output_modifier() && !op.is_precise()
 }
 
-#[inline(never)]
 pub fn compose(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
-    let positions = op.positions_for(op.lanes);
-    require(rewriter.may_hoist() && is_linear(op, |arg| arg.are_constants(positions)))?;
-    let (notes, first) = (rewriter.notes_on(rewriter.id), positions.first()?);
-    require(op.args.iter().any(|arg| is_open(&rewriter.graph[arg[first].op()])))?;
+    let (notes, positions) = (rewriter.notes_on(rewriter.id), op.positions_for(op.lanes));
     // A lone linear reader will take this op along with its own.
     let is_inner =
         notes.linear_reads == op.lanes.len() as u32 && rewriter.reads_of(rewriter.id) == notes.linear_reads;
-    if is_inner || notes.is_tested || (op.kind == Kind::Dot && op.lanes.len() > 1) {
-        return None;
-    }
-    let mut trial = Sum::new(rewriter, op, false);
-    trial.take_root()?;
+    require(!is_inner && !notes.is_tested && (op.kind != Kind::Dot || op.lanes.len() == 1))?;
+    require(rewriter.may_hoist() && is_linear(op, |side| op.args[side].are_constants(positions)))?;
+    let reads_open = |operand: Operand| !operand.is_constant() && is_open(&rewriter.graph[operand.op()]);
+    op.lane_args(positions.first()?).into_iter().any(reads_open).then(|| compose_if_cheaper(rewriter, op))?
+}
+
+#[inline(never)]
+fn compose_if_cheaper(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
+    let terms = &mut ArrayVec::new();
+    let mut trial = Sum::of_root(rewriter, op, terms, false)?;
     let mut best = (0, 0);
     while trial.expansions < MAX_EXPANSIONS && trial.expand_next().is_some() {
         let gain = trial.cost().map_or(0, |cost| trial.saved.saturating_sub(cost));
@@ -91,9 +113,7 @@ pub fn compose(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
         }
     }
     let expansions = Some(best.1).filter(|&expansions| expansions > 0)?;
-    drop(trial);
-    let mut sum = Sum::new(rewriter, op, true);
-    sum.take_root()?;
+    let mut sum = Sum::of_root(rewriter, op, terms, true)?;
     while sum.expansions < expansions {
         sum.expand_next()?;
     }
@@ -113,66 +133,56 @@ fn cost_of(op: &Op) -> u32 {
 }
 
 impl<'a, 'b> Sum<'a, 'b> {
-    #[inline(always)]
-    fn new(rewriter: &'a mut Rewriter<'b>, root: &'a Op, has_weights: bool) -> Self {
-        let (terms, dead, reads) = (ArrayVec::new(), ArrayVec::new(), ArrayVec::new());
-        Self {
+    fn of_root(
+        rewriter: &'a mut Rewriter<'b>,
+        root: &'a Op,
+        terms: &'a mut ArrayVec<Term, MAX_TERMS>,
+        has_weights: bool,
+    ) -> Option<Self> {
+        terms.clear();
+        rewriter.tallies.restart(rewriter.graph.op_count());
+        rewriter.tallies.count_reads(root, root.lanes);
+        let (lanes, first, saved) = (root.lanes, root.lanes.first()?, cost_of(root));
+        let mut sum = Self {
             rewriter,
             root,
             has_weights,
+            lanes,
+            first,
             terms,
             expansions: 0,
             has_select: false,
-            dead,
-            reads,
-            saved: cost_of(root),
-        }
-    }
-
-    fn take_root(&mut self) -> Option<()> {
-        let (root, one) = (self.root, Vector::ONE);
-        let whole = Term {
-            value: one,
-            cofactor: one,
-            weight: one,
-            arms: BOTH_ARMS,
-            is_finite: true,
-            is_scalar: true,
+            saved,
         };
-        root.for_each_operand(root.lanes, |operand| self.reads.push(operand.value()));
-        self.can_multiply_out(&whole, root).then(|| self.multiply_out(whole, root))?
+        sum.multiply_out(&Term::ONE, root).map(|()| sum)
     }
 
     fn is_constant(&self, vector: &Vector) -> bool {
-        vector.are_constants(self.root.lanes)
+        vector.are_constants(self.lanes)
     }
 
     fn is_one(&self, vector: &Vector) -> bool {
-        vector.is(Operand::ONE, self.root.lanes)
+        vector.is(Operand::ONE, self.lanes)
     }
 
     /// Whether only the root and dead values read `vector`.
     fn owns(&self, vector: &Vector) -> bool {
-        vector.all(self.root.lanes, |operand| {
-            let reads = self.reads.iter().filter(|&&read| read == operand.value()).count();
-            self.rewriter.graph.uses(operand.value()) as usize == reads
-        })
+        let Rewriter { graph, tallies, .. } = &*self.rewriter;
+        vector.all(self.lanes, |operand| graph.uses(operand.value()) == tallies.reads(operand.value()))
     }
 
     /// The op that computes `vector` in the root's lanes, if it may be taken apart.
     fn source(&self, vector: &Vector) -> Option<Op> {
-        let lanes = self.root.lanes;
-        let behind = |lanes: Mask| {
-            is_open(&self.rewriter.graph[vector[lanes.first()?].op()])
-                .then(|| self.rewriter.behind(self.root, vector, lanes))?
-        };
+        let lanes = self.lanes;
         if vector.source(lanes).is_some() {
-            return behind(lanes);
+            return self.rewriter.behind(self.root, vector, lanes);
         }
         // Several ops may each scale and bias a lane of one vector.
         let mut args = [Vector::UNDEFINED; 3];
         for lane in lanes {
-            let [a, b, c] = behind(lane.into()).filter(|op| op.kind == Kind::Mad)?.lane_args(lane);
+            let source = &self.rewriter.graph[vector[lane].op()];
+            require(source.kind == Kind::Mad && is_open(source))?;
+            let [a, b, c] = self.rewriter.behind(self.root, vector, lane.into())?.lane_args(lane);
             [args[0][lane], args[1][lane], args[2][lane]] =
                 if a.is_constant() { [b, a, c] } else { [a, b, c] };
         }
@@ -183,61 +193,77 @@ impl<'a, 'b> Sum<'a, 'b> {
 
     /// Whether `op` is `x * j + k`, which takes a further weight for free.
     fn is_affine(&self, op: &Op) -> bool {
-        op.kind == Kind::Mad && is_linear(op, |arg| self.is_constant(arg)) && self.is_constant(&op.args[2])
+        op.kind == Kind::Mad
+            && is_linear(op, |side| self.is_constant(&op.args[side]))
+            && self.is_constant(&op.args[2])
     }
 
-    /// Multiplies out one term. Dot products and selects come last, since they make more terms.
+    /// Multiplies out the first term that may be, of those that only this sum needs if there are any.
     fn expand_next(&mut self) -> Option<()> {
-        let candidates = self.terms.iter().enumerate().filter(|(_, term)| self.is_one(&term.cofactor));
-        let (at, op, is_owned) = candidates
-            .filter_map(|(at, term)| {
-                let op = self.source(&term.value).filter(|op| self.can_multiply_out(term, op))?;
-                // Among other terms it may be half of a blend, which must reach its ends.
-                let is_alone = || self.terms.iter().filter(|other| other.arms & term.arms != 0).count() == 1;
-                require(!is_fade(&op) || is_alone())?;
-                let is_owned = self.owns(&term.value);
-                // An op that others read goes too, if they all take it in as this one does.
-                let may_go = |operand: Operand| {
-                    self.rewriter.notes_on(operand.op()).linear_reads >= self.rewriter.reads_of(operand.op())
-                };
-                let is_spared = is_owned || (self.is_affine(&op) && term.value.all(self.root.lanes, may_go));
-                is_spared.then_some((at, op, is_owned))
-            })
-            .min_by_key(|(_, op, is_owned)| (!is_owned, op.kind != Kind::Mad))?;
-        let term = self.terms.remove(at);
-        self.expansions += 1;
-        if is_owned {
-            self.bury(&term.value)
-        } else {
-            self.saved += 1
-        }
-        self.multiply_out(term, &op)
-    }
-
-    fn bury(&mut self, values: &Vector) {
-        for lane in self.root.lanes {
-            let value = values[lane].value();
-            if !self.dead.contains(&value) {
-                let op = &self.rewriter.graph[value.op()];
-                self.dead.push(value);
-                op.for_each_operand(value.lane().into(), |operand| self.reads.push(operand.value()));
-                if op.lanes.iter().all(|lane| self.dead.contains(&value.op().lane(lane))) {
-                    // A sum might have been a presubtract.
-                    self.saved += if op.is_sum() { cost_of(op) / 2 } else { cost_of(op) };
-                }
+        // An op that others read goes too, if they all take it in as this one does.
+        let may_go = |operand: Operand| {
+            self.rewriter.notes_on(operand.op()).linear_reads >= self.rewriter.reads_of(operand.op())
+        };
+        let mut candidates = ArrayVec::<_, MAX_TERMS>::new();
+        for (at, term) in self.terms.iter().enumerate() {
+            let Some(source) = term.source else { continue };
+            let is_shared = !self.owns(&term.value);
+            if !is_shared || (source == Source::Mad && term.value.all(self.lanes, may_go)) {
+                candidates.push((is_shared, source, at as u8));
             }
         }
+        candidates.sort_unstable();
+        for (is_shared, _, at) in candidates {
+            let (at, term) = (usize::from(at), self.terms[usize::from(at)]);
+            let Some(op) = &self.source(&term.value) else {
+                self.terms[at].source = None;
+                continue;
+            };
+            // Among other terms it may be half of a blend, which must reach its ends.
+            let is_alone = || self.terms.iter().filter(|other| other.arms & term.arms != 0).count() == 1;
+            if (!is_shared || self.is_affine(op))
+                && self.can_multiply_out(&term, op)
+                && (!is_fade(op) || is_alone())
+            {
+                self.terms.remove(at);
+                self.expansions += 1;
+                self.saved += if is_shared { 1 } else { self.bury(&term.value) };
+                return self.multiply_out(&term, op);
+            }
+        }
+        None
+    }
+
+    /// Notes that `values` would no longer be computed, and gives what that saves.
+    fn bury(&mut self, values: &Vector) -> u32 {
+        let (Rewriter { graph, tallies, .. }, mut saved, mut left) = (&mut *self.rewriter, 0, self.lanes);
+        while let Some(first) = left.first() {
+            let (id, op) = (values[first].op(), &graph[values[first].op()]);
+            let positions = left & values.lanes_from(id);
+            left &= !positions;
+            let dead = tallies.dead(id);
+            let lanes = positions.iter().map(|at| values[at].value().lane()).collect::<Mask>() & !*dead;
+            *dead |= lanes;
+            if !lanes.is_empty() && dead.covers(op.lanes) {
+                // A sum might have been a presubtract.
+                saved += if op.is_sum() { cost_of(op) / 2 } else { cost_of(op) };
+            }
+            if !lanes.is_empty() {
+                tallies.count_reads(op, lanes);
+            }
+        }
+        saved
     }
 
     fn can_multiply_out(&self, term: &Term, op: &Op) -> bool {
-        let is_linear = is_linear(op, |arg| arg.are_constants(op.positions_for(op.lanes)));
+        let is_linear = is_linear(op, |side| op.args[side].are_constants(op.positions_for(op.lanes)));
         // Spread over a sum, an infinity could meet its opposite.
         (term.is_finite || op.is_product())
             && match op.kind {
                 Kind::Mad => {
                     is_linear
                         || self.is_one(&term.weight)
-                        || self.weighable_factor(term, op.args[0], op.args[1]).is_some()
+                        || self.weighable_factor(term, &op.args[0], &op.args[1]).is_some()
                 }
                 Kind::Cmp => is_linear && !self.has_select,
                 _ => is_linear,
@@ -245,27 +271,32 @@ impl<'a, 'b> Sum<'a, 'b> {
     }
 
     /// The two factors, of which the first can take a weight for free.
-    fn weighable_factor(&self, term: &Term, a: Vector, b: Vector) -> Option<[Vector; 2]> {
-        let lanes = self.root.lanes;
+    fn weighable_factor(&self, term: &Term, a: &Vector, b: &Vector) -> Option<[Vector; 2]> {
+        let lanes = self.lanes;
         let is_private = |factor: &Vector| self.rewriter.owned_mad_in(self.root, factor, lanes);
         let suits = |factor: &Vector| term.is_scalar || factor.broadcast(lanes).is_none();
         [[a, b], [b, a]]
             .into_iter()
             .find(|[factor, _]| suits(factor) && is_private(factor).is_some_and(|op| self.is_affine(&op)))
+            .map(|[a, b]| [*a, *b])
     }
 
     /// Adds the terms that `op` makes of `term`, whose value it computes.
-    fn multiply_out(&mut self, term: Term, op: &Op) -> Option<()> {
-        let [a, b, c] = op.args;
+    fn multiply_out(&mut self, term: &Term, op: &Op) -> Option<()> {
+        let [a, b, c] = &op.args;
         match op.kind {
             Kind::Mad => {
                 self.add_product(term, a, b)?;
-                self.add_product(term, c, Vector::ONE)
+                if c.is(Operand::ZERO, self.lanes) {
+                    Some(())
+                } else {
+                    self.add_product(term, c, &Vector::ONE)
+                }
             }
             Kind::Dot => op
                 .positions
                 .iter()
-                .try_for_each(|at| self.add_product(term, Vector::splat(a[at]), Vector::splat(b[at]))),
+                .try_for_each(|at| self.add_product(term, &Vector::splat(a[at]), &Vector::splat(b[at]))),
             _ => {
                 self.has_select = true;
                 let (one, zero) = (Operand::ONE, Operand::ZERO);
@@ -274,7 +305,7 @@ impl<'a, 'b> Sum<'a, 'b> {
                         let mut mask = |lane| self.rewriter.graph.derive(Kind::Cmp, [a[lane], below, other]);
                         let mask =
                             if self.has_weights { Vector::from_fn(op.lanes, &mut mask) } else { SOME_WEIGHT };
-                        self.add_product(Term { arms, is_scalar: false, ..term }, value, mask)
+                        self.add_product(&Term { arms, is_scalar: false, ..*term }, value, &mask)
                     },
                 )
             }
@@ -282,29 +313,35 @@ impl<'a, 'b> Sum<'a, 'b> {
     }
 
     /// Adds `a * b`, under the weight of `term`.
-    fn add_product(&mut self, mut term: Term, a: Vector, b: Vector) -> Option<()> {
-        let lanes = self.root.lanes;
-        let (value, factor) = if self.is_constant(&b) { (a, b) } else { (b, a) };
+    fn add_product(&mut self, term: &Term, a: &Vector, b: &Vector) -> Option<()> {
+        let (lanes, graph) = (self.lanes, &*self.rewriter.graph);
+        let (value, factor) = if self.is_constant(b) { (a, b) } else { (b, a) };
         if value.is(Operand::ZERO, lanes) {
             return Some(());
         }
         // Such an addend may be there to round the sum.
-        require(value.all(lanes, |operand| !is_large_number(self.rewriter.graph, operand)))?;
-        term.value = value;
-        if !self.is_constant(&factor) {
-            term.cofactor = factor;
-        } else if !self.is_one(&factor) {
-            term.is_scalar &= factor.broadcast(lanes).is_some();
-            term.is_finite &= self.rewriter.is_finite(&factor, lanes);
-            term.weight = self.mad([&term.weight, &factor, &Vector::ZERO])?;
+        require(value.all(lanes & value.numbers(), |operand| !is_large_number(graph, operand)))?;
+        let mut term = Term { value: *value, source: None, ..*term };
+        if !self.is_constant(factor) {
+            term.cofactor = *factor;
+        } else {
+            let source = &graph[value[self.first].op()];
+            term.source =
+                is_open(source).then_some(if source.kind == Kind::Mad { Source::Mad } else { Source::Other });
+            if !self.is_one(factor) {
+                term.is_scalar &= factor.is(factor[self.first], lanes);
+                term.is_finite &= self.rewriter.is_finite(factor, lanes);
+                term.weight = self.mad([&term.weight, factor, &Vector::ZERO])?;
+            }
         }
         let is_like = |other: &Term| {
-            (other.value.equals(&value, lanes) || other.value.equals(&-value, lanes))
+            other.value[self.first].unsigned() == value[self.first].unsigned()
+                && (other.value.equals(value, lanes) || other.value.equals(&-*value, lanes))
                 && other.cofactor.equals(&term.cofactor, lanes)
         };
         let Some(at) = self.terms.iter().position(is_like) else { return self.terms.try_push(term).ok() };
         let other = self.terms[at];
-        let added = if other.value.equals(&value, lanes) { term.weight } else { -term.weight };
+        let added = if other.value.equals(value, lanes) { term.weight } else { -term.weight };
         self.terms[at] = Term {
             weight: self.mad([&added, &Vector::ONE, &other.weight])?,
             arms: other.arms | term.arms,
@@ -319,109 +356,102 @@ impl<'a, 'b> Sum<'a, 'b> {
         if !self.has_weights {
             return Some(SOME_WEIGHT);
         }
-        self.rewriter.fold_mad(self.root.lanes, args, Rounding::Forbidden)
+        self.rewriter.fold_mad(self.lanes, args, Rounding::Forbidden)
     }
 
-    fn variable_terms(&self) -> impl Iterator<Item = &Term> + Clone {
-        self.terms.iter().filter(|term| !self.is_constant(&term.value))
+    fn is_bare(&self, term: &Term) -> bool {
+        self.is_one(&term.weight) && self.is_one(&term.cofactor)
     }
 
-    /// For a scalar root, the terms that one dot product can add up: three or four results of one op.
-    fn dot_terms(&self) -> ArrayVec<Term, 4> {
-        let Some(lane) = self.root.lanes.first().filter(|_| self.root.lanes.len() == 1) else {
-            return ArrayVec::new();
-        };
-        let linear =
-            self.variable_terms().filter(|term| self.is_one(&term.cofactor) && !term.value[lane].is_abs());
-        let group = |first: &Term| {
-            let source = first.value[lane].op();
-            linear
-                .clone()
-                .filter(|term| term.value[lane].op() == source)
-                .copied()
-                .take(4)
-                .collect::<ArrayVec<_, 4>>()
-        };
-        linear.clone().map(group).find(|group| group.len() >= 3).unwrap_or_default()
+    /// For a scalar root, the operands that one dot product can add up: three or four results of one op.
+    fn dot_terms(&self) -> ArrayVec<Operand, 4> {
+        let mut linear = ArrayVec::<Operand, MAX_TERMS>::new();
+        for term in self.terms.iter().filter(|_| self.lanes.len() == 1) {
+            let value = term.value[self.first];
+            if !value.is_constant() && !value.is_abs() && term.cofactor[self.first] == Operand::ONE {
+                linear.push(value);
+            }
+        }
+        let group = |first: Operand| linear.iter().copied().filter(move |value| value.op() == first.op());
+        let first =
+            linear.iter().take(linear.len().saturating_sub(2)).find(|&&first| group(first).nth(2).is_some());
+        first.map(|&first| group(first).take(4).collect()).unwrap_or_default()
     }
 
     /// What the sum costs, unless it has nothing to compute or might multiply an infinity by 0.
     fn cost(&self) -> Option<u32> {
-        let (lanes, mut terms) = (self.root.lanes, self.variable_terms());
-        let vanishes = |factor| self.rewriter.vanishes_times_zero(factor, lanes);
-        require(
-            terms
-                .clone()
-                .all(|term| term.arms == BOTH_ARMS || (vanishes(&term.value) && vanishes(&term.cofactor))),
-        )?;
-        let (count, in_dot) = (terms.clone().count(), self.dot_terms().len());
-        let has_addend = count < self.terms.len();
-        let is_bare = |term: &Term| self.is_one(&term.weight) && self.is_one(&term.cofactor);
+        let vanishes = |factor| self.rewriter.vanishes_times_zero(factor, self.lanes);
+        let (mut count, mut has_bare) = (0_usize, false);
+        for term in self.terms.iter().filter(|term| !self.is_constant(&term.value)) {
+            require(term.arms == BOTH_ARMS || (vanishes(&term.value) && vanishes(&term.cofactor)))?;
+            count += 1;
+            has_bare |= self.is_bare(term);
+        }
+        let (has_addend, in_dot) =
+            (count < self.terms.len(), if count < 3 { 0 } else { self.dot_terms().len() });
         let mads = match in_dot {
-            0 => count.checked_sub(1)? + usize::from(has_addend || count == 1 || !terms.any(is_bare)),
+            0 => count.checked_sub(1)? + usize::from(has_addend || count == 1 || !has_bare),
             _ => count - in_dot + usize::from(has_addend),
         };
-        Some(mads as u32 * cost_of_mad(lanes) + if in_dot > 0 { costs::RGB_OP } else { 0 })
+        Some(mads as u32 * cost_of_mad(self.lanes) + if in_dot > 0 { costs::RGB_OP } else { 0 })
     }
 
     /// Emits all ops but the last, and returns that one.
+    #[inline(never)]
     fn emit(&mut self) -> Option<Op> {
-        let (root, lanes) = (self.root, self.root.lanes);
-        let first = lanes.first()?;
+        let Self { root, lanes, first, .. } = *self;
         let in_dot = self.dot_terms();
-        let mut terms: ArrayVec<Term, MAX_TERMS> = self.variable_terms().copied().collect();
-        let mut addend = Vector::ZERO;
-        for term in self.terms.clone() {
+        let (mut addend, mut args, mut positions) = (Vector::ZERO, [Vector::UNDEFINED; 2], Mask::NONE);
+        let mut kept = 0;
+        for index in 0..self.terms.len() {
+            let term = self.terms[index];
+            let (value, at) = (term.value[first], term.value[first].value().lane());
             if self.is_constant(&term.value) {
                 addend = self.mad([&term.value, &term.weight, &addend])?;
+            } else if in_dot.contains(&value) && self.is_one(&term.cofactor) {
+                (args[0][at], args[1][at]) =
+                    (value.unsigned(), term.weight[first].negated_if(value.is_negated()));
+                positions |= at;
+            } else {
+                self.terms[kept] = term;
+                kept += 1;
             }
         }
-        let mut pending = None;
-        if !in_dot.is_empty() {
-            terms.retain(|term| {
-                in_dot
-                    .iter()
-                    .all(|taken| taken.value[first] != term.value[first] || !self.is_one(&term.cofactor))
-            });
-            let (mut args, mut positions) = ([Vector::UNDEFINED; 2], Mask::NONE);
-            for Term { value, weight, .. } in in_dot {
-                let (value, at): (_, Channel) = (value[first], value[first].value().lane());
-                (args[0][at], args[1][at]) = (value.unsigned(), weight[first].negated_if(value.is_negated()));
-                positions |= at;
-            }
-            pending = Some(Op { positions, ..root.beside(Kind::Dot, lanes, &args) });
-            if !addend.is(Operand::ZERO, lanes) {
-                terms.push(Term {
-                    value: addend,
-                    cofactor: Vector::ONE,
-                    weight: Vector::ONE,
-                    ..self.terms[0]
-                });
-            }
+        self.terms.truncate(kept);
+        let mut pending =
+            (!in_dot.is_empty()).then(|| Op { positions, ..root.beside(Kind::Dot, lanes, &args) });
+        if pending.is_some() && !addend.is(Operand::ZERO, lanes) {
+            self.terms.push(Term { value: addend, ..Term::ONE });
         }
         // What is ready first is added first, but a bare term can start the chain for free.
-        terms.sort_unstable_by_key(|term| {
+        self.terms.sort_unstable_by_key(|term| {
             (term.value[first].op().index().max(term.cofactor[first].op().index()), term.value[first])
         });
-        let is_bare = |term: &Term| self.is_one(&term.weight) && self.is_one(&term.cofactor);
         if pending.is_none()
-            && terms.len() > 1
+            && self.terms.len() > 1
             && addend.is(Operand::ZERO, lanes)
-            && let Some(at) = terms.iter().position(is_bare)
+            && let Some(at) = self.terms.iter().position(|term| self.is_bare(term))
         {
-            addend = terms.remove(at).value;
+            addend = self.terms.remove(at).value;
         }
         // Ownership is judged before any op is added.
-        let factors = |term: &Term| {
-            self.weighable_factor(term, term.value, term.cofactor).unwrap_or([term.value, term.cofactor])
-        };
-        let products: ArrayVec<_, MAX_TERMS> = terms.iter().map(|term| (factors(term), *term)).collect();
-        for ([a, b], term) in products {
+        for at in 0..self.terms.len() {
+            let term = &self.terms[at];
+            if !self.is_one(&term.cofactor)
+                && let Some(factors) = self.weighable_factor(term, &term.value, &term.cofactor)
+            {
+                [self.terms[at].value, self.terms[at].cofactor] = factors;
+            }
+        }
+        for at in 0..self.terms.len() {
+            let Term { value, cofactor, weight, .. } = self.terms[at];
             let sum = pending.map_or(addend, |op| self.rewriter.emit(op));
-            let [a, b] = match (self.is_one(&term.cofactor), self.is_one(&term.weight)) {
-                (true, _) => [term.value, term.weight],
-                (false, true) => [a, b],
-                (false, false) => [self.rewriter.emit_mad(root, lanes, [a, term.weight, Vector::ZERO]), b],
+            let [a, b] = match (self.is_one(&cofactor), self.is_one(&weight)) {
+                (true, _) => [value, weight],
+                (false, true) => [value, cofactor],
+                (false, false) => {
+                    [self.rewriter.emit_mad(root, lanes, [value, weight, Vector::ZERO]), cofactor]
+                }
             };
             pending = Some(root.beside(Kind::Mad, lanes, &[a, b, sum]));
         }

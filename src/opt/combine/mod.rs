@@ -19,6 +19,7 @@ mod rules;
 mod selects;
 mod sinks;
 mod sums;
+mod tallies;
 mod vectors;
 
 use alloc::vec::Vec;
@@ -28,7 +29,8 @@ use arrayvec::ArrayVec;
 use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
 use self::rules::Attempt;
-use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
+use self::tallies::Tallies;
+use crate::ir::graph::{Graph, Kind, Op, OpId, Sink, Vector};
 use crate::opt::strategy::{Choice, Plan};
 
 /// Each rewrite swallows an op or moves a factor outwards, so few apply in a row.
@@ -43,6 +45,8 @@ const MAX_ADDED: usize = 64;
 pub struct Combiner {
     order: Vec<OpId>,
     notes: Vec<Notes>,
+    forwards: Vec<OpId>,
+    tallies: Tallies,
 }
 
 impl Combiner {
@@ -50,8 +54,10 @@ impl Combiner {
         core::mem::swap(&mut self.order, &mut graph.order);
         graph.order.clear();
         self.take_notes(graph);
-        let mut rewriter =
-            Rewriter { graph, plan, notes: &mut self.notes, id: OpId::FIXED, has_forwards: false };
+        self.forwards.clear();
+        self.tallies.reset();
+        let Self { notes, forwards, tallies, .. } = self;
+        let mut rewriter = Rewriter { graph, plan, notes, id: OpId::FIXED, forwards, tallies };
         if rewriter.may_hoist() {
             rewriter.prepare_hoisting(&self.order);
         }
@@ -103,8 +109,12 @@ impl Rewriter<'_> {
             return;
         }
         self.id = id;
-        if self.has_forwards || self.graph.has_estimates || self.may_hoist() {
-            self.take_in_constants();
+        if !self.forwards.is_empty() {
+            self.read_forwarded_operands();
+            op = &self.graph[id];
+        }
+        if (!op.known.is_empty() || self.may_hoist()) && self.has_constant_results(op) {
+            self.replace_by_constants();
             op = &self.graph[id];
         }
         if vectors::is_scattered(op) {
@@ -129,27 +139,21 @@ impl Rewriter<'_> {
         self.graph.order.push(id);
     }
 
-    #[inline(always)]
-    fn take_in_constants(&mut self) {
-        if self.has_forwards {
-            self.read_forwarded_operands();
-        }
-        if self.graph.has_estimates || self.may_hoist() {
-            self.replace_by_constants();
-        }
-    }
-
     /// Applies a rule that had to wait until no reader could swallow `id`.
     #[inline(always)]
     fn finish(&mut self, id: OpId) {
-        let op = &self.graph[id];
+        let mut op = &self.graph[id];
         if op.lanes.is_empty() {
             return;
         }
         if op.is_product() && rules::may_finish(self, op) {
             self.finish_product(id);
+            op = &self.graph[id];
         }
-        if self.may_hoist() {
+        if self.may_hoist()
+            && op.positions_for(op.lanes).len() > 1
+            && op.args.iter().any(Vector::has_signed_constant)
+        {
             self.even_out_constants(id);
         }
         self.graph.order.push(id);
@@ -203,7 +207,7 @@ impl Rewriter<'_> {
         let added: ArrayVec<OpId, MAX_ADDED> = self.graph.order.drain(first..).collect();
         self.improve_all(&added, depth);
         self.id = id;
-        if self.has_forwards {
+        if !self.forwards.is_empty() {
             self.read_forwarded_operands();
         }
     }

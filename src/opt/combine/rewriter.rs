@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::tallies::Tallies;
 use crate::base::condition::require;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Sink, Value, Vector};
 use crate::ir::program::Mask;
@@ -36,8 +37,9 @@ pub struct Rewriter<'a> {
     pub notes: &'a mut Vec<Notes>,
     /// The op at hand.
     pub id: OpId,
-    /// Whether any op has forwarded lanes.
-    pub has_forwards: bool,
+    /// The ops with forwarded lanes that may still have readers.
+    pub forwards: &'a mut Vec<OpId>,
+    pub tallies: &'a mut Tallies,
 }
 
 impl Rewriter<'_> {

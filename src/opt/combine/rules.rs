@@ -46,8 +46,8 @@ const PRODUCTS: Rules = rules![
     SQUARE => products::unscale_square,
     weighted(SUM) => sums::scale_chain,
     SQUARE => powers::square_of_root,
-    HOISTING => linear::compose,
-    HOISTING => vectors::split_off_alpha,
+    LINEAR => linear::compose,
+    WHOLE => vectors::split_off_alpha,
 ];
 
 const SUMS: Rules = rules![
@@ -55,8 +55,8 @@ const SUMS: Rules = rules![
     operand(SUM) => constants::merge_addends,
     weighted(SELECT) => selects::fold_into_select,
     operand(DOT) => sums::extend_dot,
-    HOISTING => linear::compose,
-    HOISTING => vectors::split_off_alpha,
+    LINEAR => linear::compose,
+    WHOLE => vectors::split_off_alpha,
 ];
 
 const MADS: Rules = rules![
@@ -68,22 +68,22 @@ const MADS: Rules = rules![
     addend(MAD) => sums::share_factor,
     factor(PRODUCT) => products::regroup,
     weighted(SUM) => sums::scale_chain,
-    HOISTING => linear::compose,
-    HOISTING => vectors::split_off_alpha,
+    LINEAR => linear::compose,
+    WHOLE => vectors::split_off_alpha,
 ];
 
 const SELECTS: Rules = rules![
     NEGATED => selects::test_conditions_directly,
     operand(MAD) => selects::select_factor,
-    HOISTING => linear::compose,
-    HOISTING => vectors::split_off_alpha,
+    LINEAR => linear::compose,
+    WHOLE => vectors::split_off_alpha,
     operand(SELECT) => selects::merge_nested,
 ];
 
 const DOTS: Rules = rules![
     weighted(PRODUCT) => constants::weigh_terms,
     ALWAYS => products::factor_out_of_dot,
-    HOISTING => linear::compose,
+    LINEAR => linear::compose,
 ];
 
 const RECIPROCALS: Rules =
