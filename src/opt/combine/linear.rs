@@ -43,11 +43,14 @@ struct Term {
 }
 
 /// Dot products and selects are multiplied out last, since they make more terms.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Source {
     Mad,
     Other,
 }
+
+/// The rank of a term whose value has other readers, after those of the [`Source`]s.
+const SHARED: usize = 2;
 
 impl Term {
     const ONE: Self = Self {
@@ -200,21 +203,24 @@ impl<'a, 'b> Sum<'a, 'b> {
 
     /// Multiplies out the first term that may be, of those that only this sum needs if there are any.
     fn expand_next(&mut self) -> Option<()> {
-        // An op that others read goes too, if they all take it in as this one does.
-        let may_go = |operand: Operand| {
-            self.rewriter.notes_on(operand.op()).linear_reads >= self.rewriter.reads_of(operand.op())
-        };
-        let mut candidates = ArrayVec::<_, MAX_TERMS>::new();
+        // A bit for each term, in a row for each rank.
+        let mut candidates = 0_u64;
         for (at, term) in self.terms.iter().enumerate() {
-            let Some(source) = term.source else { continue };
-            let is_shared = !self.owns(&term.value);
-            if !is_shared || (source == Source::Mad && term.value.all(self.lanes, may_go)) {
-                candidates.push((is_shared, source, at as u8));
-            }
+            let rank = match term.source {
+                Some(source) if self.owns(&term.value) => source as usize,
+                Some(Source::Mad) => SHARED,
+                _ => continue,
+            };
+            candidates |= 1 << (rank * MAX_TERMS + at);
         }
-        candidates.sort_unstable();
-        for (is_shared, _, at) in candidates {
-            let (at, term) = (usize::from(at), self.terms[usize::from(at)]);
+        while candidates != 0 {
+            let place = candidates.trailing_zeros() as usize;
+            candidates &= candidates - 1;
+            let (is_shared, at) = (place / MAX_TERMS == SHARED, place % MAX_TERMS);
+            let term = &self.terms[at];
+            if is_shared && !self.may_go(&term.value) {
+                continue;
+            }
             let Some(op) = &self.source(&term.value) else {
                 self.terms[at].source = None;
                 continue;
@@ -222,16 +228,25 @@ impl<'a, 'b> Sum<'a, 'b> {
             // Among other terms it may be half of a blend, which must reach its ends.
             let is_alone = || self.terms.iter().filter(|other| other.arms & term.arms != 0).count() == 1;
             if (!is_shared || self.is_affine(op))
-                && self.can_multiply_out(&term, op)
+                && self.can_multiply_out(term, op)
                 && (!is_fade(op) || is_alone())
             {
-                self.terms.remove(at);
+                let term = self.terms.remove(at);
                 self.expansions += 1;
                 self.saved += if is_shared { 1 } else { self.bury(&term.value) };
                 return self.multiply_out(&term, op);
             }
         }
         None
+    }
+
+    /// An op that others read goes too, if it is affine and they all take it in as this sum does.
+    fn may_go(&self, values: &Vector) -> bool {
+        let rewriter = &*self.rewriter;
+        values.all(self.lanes, |operand| {
+            rewriter.graph[operand.op()].args[2][operand.value().lane()].is_constant()
+                && rewriter.notes_on(operand.op()).linear_reads >= rewriter.reads_of(operand.op())
+        })
     }
 
     /// Notes that `values` would no longer be computed, and gives what that saves.
@@ -365,17 +380,25 @@ impl<'a, 'b> Sum<'a, 'b> {
 
     /// For a scalar root, the operands that one dot product can add up: three or four results of one op.
     fn dot_terms(&self) -> ArrayVec<Operand, 4> {
+        if self.lanes.len() > 1 || self.terms.len() < 3 {
+            return ArrayVec::new();
+        }
         let mut linear = ArrayVec::<Operand, MAX_TERMS>::new();
-        for term in self.terms.iter().filter(|_| self.lanes.len() == 1) {
+        for term in self.terms.iter() {
             let value = term.value[self.first];
             if !value.is_constant() && !value.is_abs() && term.cofactor[self.first] == Operand::ONE {
                 linear.push(value);
             }
         }
-        let group = |first: Operand| linear.iter().copied().filter(move |value| value.op() == first.op());
-        let first =
-            linear.iter().take(linear.len().saturating_sub(2)).find(|&&first| group(first).nth(2).is_some());
-        first.map(|&first| group(first).take(4).collect()).unwrap_or_default()
+        let mut rest = linear.as_slice();
+        while let [first, others @ ..] = rest {
+            let mut group = others.iter().filter(|value| value.op() == first.op());
+            if let (Some(second), Some(third)) = (group.next(), group.next()) {
+                return [first, second, third].into_iter().chain(group.next()).copied().collect();
+            }
+            rest = others;
+        }
+        ArrayVec::new()
     }
 
     /// What the sum costs, unless it has nothing to compute or might multiply an infinity by 0.
@@ -387,8 +410,7 @@ impl<'a, 'b> Sum<'a, 'b> {
             count += 1;
             has_bare |= self.is_bare(term);
         }
-        let (has_addend, in_dot) =
-            (count < self.terms.len(), if count < 3 { 0 } else { self.dot_terms().len() });
+        let (has_addend, in_dot) = (count < self.terms.len(), self.dot_terms().len());
         let mads = match in_dot {
             0 => count.checked_sub(1)? + usize::from(has_addend || count == 1 || !has_bare),
             _ => count - in_dot + usize::from(has_addend),
