@@ -80,15 +80,15 @@ impl Pruner {
     #[inline(always)]
     fn needed(&self, id: OpId, op: &Op, uses: &[[u32; 4]], keeps_phis: bool) -> Mask {
         let read = |id: OpId| Mask::of_counts(uses[id.index()]);
-        op.lanes
-            & match op.sink {
-                Sink::Free if !matches!(op.kind, Kind::Kill | Kind::Phi) => read(id),
-                Sink::Free if op.kind == Kind::Phi && !keeps_phis => read(id),
-                Sink::Kill => read(id),
-                Sink::Phi(phi) if !keeps_phis => read(phi),
-                Sink::Condition(_) if !self.needs_condition[op.block] => Mask::NONE,
-                _ => Mask::XYZW,
-            }
+        if op.sink == Sink::Free && !matches!(op.kind, Kind::Kill | Kind::Phi) {
+            return op.lanes & read(id);
+        }
+        match op.sink {
+            Sink::Free if op.kind == Kind::Phi && !keeps_phis => op.lanes & read(id),
+            Sink::Phi(phi) if !keeps_phis => op.lanes & read(phi),
+            Sink::Condition(_) if !self.needs_condition[op.block] => Mask::NONE,
+            _ => op.lanes,
+        }
     }
 
     /// Drops the lanes of phis that nothing needs. The writers of one that heads a loop learn of a read only in the next sweep.

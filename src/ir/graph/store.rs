@@ -87,7 +87,7 @@ impl Graph {
     #[cold]
     fn grow(&mut self) {
         self.ops.reserve(1);
-        self.uses.resize(self.ops.len() + self.ops.len() / 4 + 64, [0; 4]);
+        self.uses.resize(self.ops.len() + self.ops.len() / 2 + 16, [0; 4]);
     }
 
     /// Adds an op at the end of the order.

@@ -56,11 +56,6 @@ impl Vector {
         Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(other.words(), self.words()))
     }
 
-    #[inline]
-    pub fn zero_if_undefined(&self) -> Self {
-        Self::from_words(self.words() ^ (self.matches(Operand::UNDEFINED.bits(), !0) & splat(Operand::LANE)))
-    }
-
     /// For each lane, the operand in the lane that `picks` names.
     #[inline]
     pub fn swizzled(&self, picks: [Channel; 4]) -> Self {
@@ -142,13 +137,6 @@ impl Vector {
     #[inline]
     pub fn negated(&self) -> Mask {
         self.lanes_with(Operand::NEGATE)
-    }
-
-    /// Whether a draw-time constant has modifiers in any lane.
-    #[inline]
-    pub fn has_signed_constant(&self) -> bool {
-        let is_supplied = self.matches(Operand::CONSTANT, Operand::CONSTANT | Operand::NUMBER);
-        (is_supplied & !self.matches(0, MODIFIERS)).any()
     }
 
     #[inline]

@@ -9,7 +9,6 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use self::state::{Piece, State};
-use crate::base::condition::require;
 use crate::ir::program::{Destination, Id, Instruction, List, Mask, Opcode, Program, Register, Source};
 
 /// A sweep follows a value back through one round of its loop. Real loops settle in two or three.
@@ -58,16 +57,6 @@ struct OpenLoop {
     has_break: bool,
 }
 
-/// The outermost loop, which the walk goes through again for as long as it learns something.
-#[derive(Debug, Default)]
-struct Nest {
-    /// The state after it, at the start of `heads`.
-    after: Range<usize>,
-    /// How many instructions after it are dead.
-    dead: usize,
-    sweeps: usize,
-}
-
 /// The result of the analysis, and buffers that the next one reuses.
 #[derive(Debug, Default)]
 pub(crate) struct Liveness {
@@ -80,7 +69,12 @@ pub(crate) struct Liveness {
     frames: Vec<Frame>,
     saved: Vec<Piece>,
     open_loops: Vec<OpenLoop>,
-    nest: Nest,
+    /// How often the present nest has been swept, and how many instructions after it are dead.
+    sweeps: usize,
+    dead_after_nest: usize,
+    nest_end: Option<Id>,
+    /// The state after the nest, at the start of `heads`.
+    after_nest: Range<usize>,
     /// The loops of the present nest, in the order of their ends from last to first.
     loops: Vec<Loop>,
     next_loop: usize,
@@ -101,13 +95,31 @@ impl Liveness {
         self.live.reset();
         self.dead.clear();
         self.loops.clear();
-        (self.kept, self.nest.sweeps) = (0, 0);
+        self.kept = 0;
         let mut cursor = list.last();
         while let Some(at) = cursor {
-            cursor = match self.step_quickly(at, &list[at]) {
-                Some(()) => list.previous(at),
-                None => self.step(list, at, &live_outputs),
+            let instruction = &list[at];
+            cursor = list.previous(at);
+            let wanted = match instruction.destination {
+                Destination { register: register @ Register::Temp(_), mask }
+                    if instruction.alu_result.is_none() =>
+                {
+                    let stored = self.live.take(register, mask);
+                    self.record(at, Need { stored, tested: Mask::NONE }, stored == mask)
+                }
+                _ if instruction.opcode.has_destination() => self.step_result(at, instruction, &live_outputs),
+                _ => match self.step_effect(list, at) {
+                    Some(end) => {
+                        cursor = Some(end);
+                        continue;
+                    }
+                    None => self.needed(at),
+                },
             };
+            if !wanted.is_empty() {
+                self.kept += 1;
+                self.read_for(instruction, wanted);
+            }
         }
     }
 
@@ -132,59 +144,9 @@ impl Liveness {
         self.needs[at.index()]
     }
 
-    /// Takes the usual instruction, which only writes a temporary and is needed whole.
-    #[inline(always)]
-    fn step_quickly(&mut self, at: Id, instruction: &Instruction) -> Option<()> {
-        let Destination { register: register @ Register::Temp(_), mask } = instruction.destination else {
-            return None;
-        };
-        require(instruction.alu_result.is_none() && !mask.is_empty())?;
-        let positions = instruction.common_positions(mask)?;
-        self.live.take_all(register, mask)?;
-        self.needs[at.index()] = Need { stored: mask, tested: Mask::NONE };
-        self.kept += 1;
-        instruction.for_each_source(|_, source| match source.register {
-            _ if source.presubtract.is_some() => self.read(source, positions),
-            Register::Temp(_) => self.live.add(source.register, source.swizzle.channels(positions)),
-            Register::AluResult => self.read(source, positions),
-            _ => {}
-        });
-        Some(())
-    }
-
-    /// Takes any instruction, and gives the one to take next.
-    #[inline(never)]
-    fn step(&mut self, list: &List<Instruction>, at: Id, live_outputs: &dyn Fn(u16) -> Mask) -> Option<Id> {
-        let instruction = &list[at];
-        let stays = match instruction.opcode {
-            Opcode::Nop => false,
-            Opcode::Kil | Opcode::Kilp => true,
-            Opcode::Brk | Opcode::Cont => self.jump(instruction.opcode),
-            Opcode::If => self.begin_branch(),
-            Opcode::BgnLoop => {
-                let end = self.frames.last()?.end;
-                let stays = self.begin_loop();
-                if self.open_loops.is_empty() && self.sweeps_again(list, at, end) {
-                    return Some(end);
-                }
-                stays
-            }
-            opcode => {
-                match opcode {
-                    Opcode::Else => self.switch_arms(at),
-                    Opcode::EndIf => self.end_branch(at),
-                    Opcode::EndLoop => self.end_loop(at),
-                    _ => self.compute(at, instruction, live_outputs),
-                }
-                return list.previous(at);
-            }
-        };
-        self.record_effect(at, stays);
-        self.read_for(instruction, self.needed(at));
-        list.previous(at)
-    }
-
-    fn compute(&mut self, at: Id, instruction: &Instruction, live_outputs: &dyn Fn(u16) -> Mask) {
+    /// Judges any instruction with a result, and gives the channels of it that are needed.
+    #[cold]
+    fn step_result(&mut self, at: Id, instruction: &Instruction, live_outputs: &dyn Fn(u16) -> Mask) -> Mask {
         let Destination { register, mask } = instruction.destination;
         let mut stored = self.live.take(register, mask);
         if let Register::Output(index) = register {
@@ -195,26 +157,58 @@ impl Liveness {
             _ => Mask::NONE,
         };
         let is_whole = stored == mask && tested.is_empty() == instruction.alu_result.is_none();
-        self.record(at, Need { stored, tested }, is_whole);
-        self.read_for(instruction, stored | tested);
+        self.record(at, Need { stored, tested }, is_whole)
     }
 
-    fn record(&mut self, at: Id, need: Need, is_whole: bool) {
+    /// Judges an instruction with no result. It gives the end of its loop if that must be swept again.
+    #[cold]
+    fn step_effect(&mut self, list: &List<Instruction>, at: Id) -> Option<Id> {
+        let stays = match list[at].opcode {
+            Opcode::Kil | Opcode::Kilp => true,
+            Opcode::If => self.begin_branch(),
+            Opcode::Else => self.switch_arms(),
+            Opcode::BgnLoop => self.begin_loop(),
+            opcode @ (Opcode::Brk | Opcode::Cont) => self.jump(opcode),
+            // An end is judged when its start is reached.
+            opcode @ (Opcode::EndIf | Opcode::EndLoop) => {
+                if opcode == Opcode::EndIf {
+                    self.end_branch(at)
+                } else {
+                    self.end_loop(at)
+                }
+                self.needs[at.index()] = Need::default();
+                return None;
+            }
+            _ => false,
+        };
+        self.record_effect(at, stays);
+        self.nest_end.filter(|&end| self.open_loops.is_empty() && self.sweeps_again(list, at, end))
+    }
+
+    #[inline(always)]
+    fn record(&mut self, at: Id, need: Need, is_whole: bool) -> Mask {
         self.needs[at.index()] = need;
         if !is_whole || (need.stored | need.tested).is_empty() {
             self.dead.push(at);
         }
+        need.stored | need.tested
     }
 
     fn record_effect(&mut self, at: Id, stays: bool) {
         self.record(at, Need { stored: Mask::from_fn(|_| stays), tested: Mask::NONE }, true);
     }
 
+    #[inline(always)]
     fn read_for(&mut self, instruction: &Instruction, wanted: Mask) {
-        if !wanted.is_empty() {
-            self.kept += 1;
-            instruction.for_each_read_for(wanted, |register, channels| self.live.add(register, channels));
-        }
+        let Some(positions) = instruction.common_positions(wanted) else {
+            return instruction
+                .for_each_read_for(wanted, |register, channels| self.live.add(register, channels));
+        };
+        instruction.for_each_source(|_, source| match (source.presubtract, source.register) {
+            (None, Register::Temp(_)) => self.live.add(source.register, source.swizzle.channels(positions)),
+            (None, Register::Const(_) | Register::Input(_)) => {}
+            _ => self.read(source, positions),
+        });
     }
 
     #[cold]
@@ -225,13 +219,13 @@ impl Liveness {
     /// Prepares another sweep of the nest from `start` to `end`, if the last one was not enough.
     fn sweeps_again(&mut self, list: &List<Instruction>, start: Id, end: Id) -> bool {
         if !self.is_stale {
-            self.nest.sweeps = 0;
+            (self.sweeps, self.nest_end) = (0, None);
             return false;
         }
         self.live.clear();
-        self.dead.truncate(self.nest.dead);
-        self.nest.sweeps += 1;
-        if !self.is_widened && (self.nest.sweeps == MAX_SWEEPS || self.heads.len() > MAX_HEAD_PIECES) {
+        self.dead.truncate(self.dead_after_nest);
+        self.sweeps += 1;
+        if !self.is_widened && (self.sweeps == MAX_SWEEPS || self.heads.len() > MAX_HEAD_PIECES) {
             self.widen(list, start, end);
         }
         true
@@ -239,7 +233,7 @@ impl Liveness {
 
     /// Nothing can be live within a nest but what it reads and what is live after it.
     fn widen(&mut self, list: &List<Instruction>, start: Id, end: Id) {
-        self.live.add_all(&self.heads[self.nest.after.clone()]);
+        self.live.add_all(&self.heads[self.after_nest.clone()]);
         for at in core::iter::successors(Some(start), |&at| list.next(at)).take_while(|&at| at != end) {
             list[at].for_each_read(|register, channels| self.live.add(register, channels));
         }
@@ -252,14 +246,14 @@ impl Liveness {
     }
 
     fn start_sweep(&mut self) {
-        if self.nest.sweeps == 0 {
+        if self.sweeps == 0 {
             self.loops.clear();
             self.heads.clear();
             self.is_widened = false;
             self.live.move_to(&mut self.heads);
-            self.nest = Nest { after: 0..self.heads.len(), dead: self.dead.len(), sweeps: 0 };
+            (self.after_nest, self.dead_after_nest) = (0..self.heads.len(), self.dead.len());
         }
-        self.live.add_all(&self.heads[self.nest.after.clone()]);
+        self.live.add_all(&self.heads[self.after_nest.clone()]);
         (self.next_loop, self.is_stale) = (0, false);
     }
 
@@ -282,13 +276,14 @@ impl Liveness {
         self.live.add_all(&self.saved[after]);
     }
 
-    fn switch_arms(&mut self, at: Id) {
-        let Some(frame) = self.frames.last() else { return };
+    /// An `ELSE` is needed if anything after it is.
+    fn switch_arms(&mut self) -> bool {
+        let Some(frame) = self.frames.last() else { return false };
         let after = frame.saved..self.saved.len();
-        self.record_effect(at, self.kept != frame.kept);
         self.live.move_to(&mut self.saved);
         self.live.add_all(&self.saved[after.clone()]);
         self.saved.drain(after);
+        self.kept != frame.kept
     }
 
     fn begin_branch(&mut self) -> bool {
@@ -299,6 +294,7 @@ impl Liveness {
 
     fn end_loop(&mut self, at: Id) {
         if self.open_loops.is_empty() {
+            self.nest_end = Some(at);
             self.start_sweep();
         }
         let number = self.next_loop;

@@ -55,23 +55,13 @@ impl State {
     }
 
     /// Notes a write, and gives those of its channels that were live.
+    #[inline]
     pub fn take(&mut self, register: Register, channels: Mask) -> Mask {
-        let Some(held) = self.bits(register) else { return Mask::NONE };
-        Mask::from_bits(core::mem::replace(held, *held & !channels.bits())) & channels
-    }
-
-    /// Notes a write only if all of its channels were live.
-    #[inline]
-    pub fn take_all(&mut self, register: Register, channels: Mask) -> Option<()> {
-        let held = self.bits(register).filter(|held| **held & channels.bits() == channels.bits())?;
-        *held ^= channels.bits();
-        Some(())
-    }
-
-    #[inline]
-    fn bits(&mut self, register: Register) -> Option<&mut u8> {
-        let number = number_of(register)?;
-        Some(&mut self.groups.get_mut(number / GROUP)?.masks[number % GROUP])
+        let Some(number) = number_of(register) else { return Mask::NONE };
+        let Some(group) = self.groups.get_mut(number / GROUP) else { return Mask::NONE };
+        let live = channels & Mask::from_bits(group.masks[number % GROUP]);
+        group.masks[number % GROUP] ^= live.bits();
+        live
     }
 
     pub fn add_all(&mut self, pieces: &[Piece]) {
@@ -97,11 +87,8 @@ impl State {
 
     #[inline]
     fn group(&mut self, index: usize) -> &mut Group {
-        if self.groups.get(index).is_some_and(|group| group.is_listed) {
-            &mut self.groups[index]
-        } else {
-            self.list(index)
-        }
+        let is_listed = self.groups.get(index).is_some_and(|group| group.is_listed);
+        if is_listed { &mut self.groups[index] } else { self.list(index) }
     }
 
     #[cold]

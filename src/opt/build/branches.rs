@@ -26,7 +26,7 @@ impl Walk<'_> {
         let list = &self.program.instructions;
         let construct = self.state.structure.construct(list, opener);
         let mut arms = [list.next(opener), construct.middle.and_then(|middle| list.next(middle))];
-        let value = self.read_scalar(&list[opener].sources()[0]);
+        let value = self.read_condition(&list[opener]);
         let mut guard = self.guard(-self.abs(value));
         if let Some(number) = self.graph.estimate(guard.test) {
             return self.sequence(arms[usize::from(number.is_negated() != guard.when_negative)]);

@@ -8,21 +8,9 @@ use crate::ir::program::Channel::{W, X, Y, Z};
 use crate::ir::program::{Instruction, Mask, Opcode, Sampler, StateConstant, Test, TextureTarget};
 
 impl Walk<'_> {
-    /// The `lanes` of an instruction's result, before its output modifiers.
-    #[inline(always)]
-    pub(super) fn expand(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
-        let [a, b, c] = sources;
-        match instruction.opcode {
-            Opcode::Mov => *a,
-            Opcode::Add => self.add(lanes, *a, *b),
-            Opcode::Mul => self.mul(lanes, *a, *b),
-            Opcode::Mad => self.mad(lanes, *a, *b, *c),
-            _ => self.expand_other(instruction, lanes, sources),
-        }
-    }
-
+    /// The `lanes` of an instruction's result, before its output modifiers, unless it is a move, a sum or a product.
     #[inline(never)]
-    fn expand_other(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
+    pub(super) fn expand(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
         let [a, b, c] = *sources;
         let scalar = |index: usize| sources[index][instruction.sources()[index].scalar_position()];
         match instruction.opcode {

@@ -103,18 +103,13 @@ impl Walk<'_> {
         self.graph[earlier].precision = self.graph[earlier].precision.max(self.graph[id].precision);
     }
 
-    /// Replaces `channels` of `values` by what they repeat, if all of them are spare lanes.
-    pub(super) fn skip_spares(&mut self, values: &mut Vector, channels: Mask) {
-        if values.all(channels, |operand| self.graph[operand.op()].spare.contains(operand.value().lane())) {
-            self.recall_originals(values, channels);
-        }
-    }
-
-    #[cold]
-    fn recall_originals(&mut self, values: &mut Vector, channels: Mask) {
-        for channel in channels {
+    /// Replaces `values` by what they repeat, if all that are read are spare lanes.
+    pub(super) fn skip_spares(&self, values: &mut Vector) {
+        let channels = !values.lanes_of(Operand::UNDEFINED);
+        let is_spare = |operand: Operand| self.graph[operand.op()].spare.contains(operand.value().lane());
+        for channel in if values.all(channels, is_spare) { channels } else { Mask::NONE } {
             let key = [SPARE_KEY, Operand::from(values[channel].value()).bits(), 0, 0];
-            values[channel] = self.graph.memo.entry(key).modified_like(values[channel]);
+            values[channel] = self.graph.memo.get(key).modified_like(values[channel]);
         }
     }
 

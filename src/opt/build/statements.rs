@@ -5,8 +5,8 @@ use crate::base::error::{Error, ErrorKind, Span};
 use crate::base::limits;
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
 use crate::ir::program::{
-    Channel, Constant, Destination, Id, Instruction, Mask, Omod, Opcode, OutputBinding, Presubtract, Program,
-    Register, Source,
+    Channel, Constant, Id, Instruction, Mask, Omod, Opcode, OutputBinding, Presubtract, Program, Register,
+    Source,
 };
 use crate::opt::strategy::Plan;
 
@@ -87,74 +87,77 @@ impl Walk<'_> {
 
     #[inline(always)]
     fn assign(&mut self, instruction: &Instruction) -> Result<(), Error> {
-        let Destination { register, mask: lanes } = instruction.destination;
-        let is_usual = instruction.omod == Omod::Mul1
-            && instruction.alu_result.is_none()
-            && !matches!(instruction.opcode, Opcode::Ddx | Opcode::Ddy)
-            && !lanes.is_empty()
-            && !self.precise;
-        let Some(positions) = instruction.common_positions(lanes).filter(|_| is_usual) else {
-            return self.assign_unusual(instruction);
-        };
-        let mut sources = [Vector::UNDEFINED; 3];
-        instruction.for_each_source(
-            #[inline(always)]
-            |index, source| sources[index] = self.read(source, positions),
-        );
-        if self.has_spares && (instruction.opcode != Opcode::Mov || instruction.saturate) {
-            sources[..instruction.sources().len()]
-                .iter_mut()
-                .for_each(|values| self.skip_spares(values, positions));
+        let (opcode, mut lanes) = (instruction.opcode, instruction.destination.mask);
+        let is_modified =
+            instruction.saturate || instruction.omod != Omod::Mul1 || instruction.alu_result.is_some();
+        if is_modified {
+            lanes = instruction.computed();
         }
-        let mut result = self.expand(instruction, lanes, &sources);
-        if instruction.saturate {
-            result = self.saturate(lanes, result);
-        }
-        self.state.registers.write(register, lanes, result);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn assign_unusual(&mut self, instruction: &Instruction) -> Result<(), Error> {
-        let Instruction { opcode, destination, omod, saturate, alu_result, .. } = *instruction;
-        let lanes = instruction.computed();
         if lanes.is_empty() {
             return Ok(());
         }
-        if matches!(opcode, Opcode::Ddx | Opcode::Ddy | Opcode::Txl | Opcode::Txd) {
-            self.check_derivatives(opcode)?;
-        }
-        let is_copy = opcode == Opcode::Mov && !saturate && omod == Omod::Mul1 && alu_result.is_none();
         let mut sources = [Vector::UNDEFINED; 3];
-        for (index, (source, values)) in instruction.sources().iter().zip(&mut sources).enumerate() {
-            let positions = instruction.positions_read(index, lanes);
-            *values = self.read(source, positions);
-            if self.has_spares && !is_copy {
-                self.skip_spares(values, positions);
-            }
+        match instruction.common_positions(lanes) {
+            Some(positions) => instruction.for_each_source(
+                #[inline(always)]
+                |index, source| sources[index] = self.read(source, positions),
+            ),
+            None => self.read_apart(instruction, lanes, &mut sources),
         }
-        self.graph.has_exact_moves |= is_copy && self.precise;
-        let mut result = self.expand(instruction, lanes, &sources);
-        if omod != Omod::Mul1 {
-            let factor = self.splat(omod.factor());
+        if self.has_spares && (opcode != Opcode::Mov || is_modified) {
+            sources.iter_mut().for_each(|values| self.skip_spares(values));
+        }
+        let mut result = match opcode {
+            Opcode::Mov => {
+                self.graph.has_exact_moves |= self.precise && !is_modified;
+                sources[0]
+            }
+            Opcode::Add => self.add(lanes, sources[0], sources[1]),
+            Opcode::Mul => self.mul(lanes, sources[0], sources[1]),
+            Opcode::Mad => self.mad(lanes, sources[0], sources[1], sources[2]),
+            Opcode::Ddx | Opcode::Ddy | Opcode::Txl | Opcode::Txd => {
+                self.check_derivatives(opcode)?;
+                self.expand(instruction, lanes, &sources)
+            }
+            _ => self.expand(instruction, lanes, &sources),
+        };
+        if is_modified {
+            result = self.modify(instruction, lanes, result);
+        }
+        self.state.registers.write(instruction.destination.register, instruction.destination.mask, result);
+        Ok(())
+    }
+
+    /// Scales, clamps and tests `lanes` of a result.
+    #[inline(never)]
+    fn modify(&mut self, instruction: &Instruction, lanes: Mask, mut result: Vector) -> Vector {
+        if instruction.omod != Omod::Mul1 {
+            let factor = self.splat(instruction.omod.factor());
             result = self.mul(lanes, result, factor);
         }
-        if saturate {
+        if instruction.saturate {
             result = self.saturate(lanes, result);
         }
-        if let Some((channel, test)) = alu_result {
+        if let Some((channel, test)) = instruction.alu_result {
             let holds = self.compare(Mask::X, Vector::splat(result[channel]), test);
             self.state.registers.write(Register::AluResult, Mask::X, holds);
         }
-        self.state.registers.write(destination.register, destination.mask, result);
-        Ok(())
+        result
+    }
+
+    /// Reads each operand in the positions that `lanes` of the result need of it.
+    #[inline(never)]
+    fn read_apart(&mut self, instruction: &Instruction, lanes: Mask, sources: &mut [Vector]) {
+        for (index, (source, values)) in instruction.sources().iter().zip(sources).enumerate() {
+            *values = self.read(source, instruction.positions_read(index, lanes));
+        }
     }
 
     #[inline(always)]
     fn read(&mut self, source: &Source, positions: Mask) -> Vector {
         let Vector([x, y, z, w]) = match source.register {
             _ if source.presubtract.is_some() => self.presubtract(source, positions),
-            Register::Temp(_) => self.state.registers.read(source.register).zero_if_undefined(),
+            Register::Temp(_) => self.state.registers.read(source.register).or(&Vector::ZERO),
             register => self.load(register, source.swizzle.channels(positions)),
         };
         let choices = [x, y, z, w, Operand::ZERO, Operand::HALF, Operand::ONE, Operand::ZERO];
@@ -165,11 +168,12 @@ impl Walk<'_> {
         if source.negate.is_empty() { values } else { values.negated_in(source.negate) }
     }
 
-    pub fn read_scalar(&mut self, source: &Source) -> Operand {
-        let position = source.scalar_position();
-        let mut values = self.read(source, position.into());
-        self.skip_spares(&mut values, position.into());
-        values[position]
+    /// The value that an `IF` tests.
+    pub fn read_condition(&mut self, branch: &Instruction) -> Operand {
+        let mut values = [Vector::UNDEFINED];
+        self.read_apart(branch, Mask::X, &mut values);
+        self.skip_spares(&mut values[0]);
+        values[0][branch.sources()[0].scalar_position()]
     }
 
     #[cold]
@@ -203,7 +207,7 @@ impl Walk<'_> {
             },
             Register::Input(index) if !channels.is_empty() => self.supplied(index.into(), Kind::Input(index)),
             Register::Literal(literal) => self.splat(literal.value()),
-            _ => self.state.registers.read(register).zero_if_undefined(),
+            _ => self.state.registers.read(register).or(&Vector::ZERO),
         }
     }
 
@@ -227,12 +231,10 @@ impl Walk<'_> {
 
     #[inline(never)]
     fn kill(&mut self, instruction: &Instruction) {
-        let (mut lanes, mut tested) = match instruction.sources().first() {
-            Some(source) => (source.swizzle.used(), self.read(source, source.swizzle.used())),
-            None => (Mask::X, -Vector::ONE),
-        };
-        lanes = lanes.filter(|lane| !self.graph.is_not_negative(tested[lane]));
-        tested = self.unless_skipped(lanes, tested);
+        let mut tested = [-Vector::ONE.only(Mask::X)];
+        self.read_apart(instruction, Mask::XYZW, &mut tested);
+        let lanes = Mask::XYZW.filter(|lane| !self.graph.is_not_negative(tested[0][lane]));
+        let tested = self.unless_skipped(lanes, tested[0]);
         let Some(first) = lanes.first() else { return };
         if tested.all(lanes, |operand| self.graph.is_not_negative(operand)) {
             return;

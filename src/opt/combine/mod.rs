@@ -30,7 +30,7 @@ use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
 use self::rules::Attempt;
 use self::tallies::Tallies;
-use crate::ir::graph::{Graph, Kind, Op, OpId, Sink, Vector};
+use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
 /// Each rewrite swallows an op or moves a factor outwards, so few apply in a row.
@@ -142,18 +142,14 @@ impl Rewriter<'_> {
     /// Applies a rule that had to wait until no reader could swallow `id`.
     #[inline(always)]
     fn finish(&mut self, id: OpId) {
-        let mut op = &self.graph[id];
+        let op = &self.graph[id];
         if op.lanes.is_empty() {
             return;
         }
         if op.is_product() && rules::may_finish(self, op) {
             self.finish_product(id);
-            op = &self.graph[id];
         }
-        if self.may_hoist()
-            && op.positions_for(op.lanes).len() > 1
-            && op.args.iter().any(Vector::has_signed_constant)
-        {
+        if self.may_hoist() {
             self.even_out_constants(id);
         }
         self.graph.order.push(id);

@@ -90,6 +90,7 @@ impl Rewriter<'_> {
     }
 
     /// The op behind `arg`, if `reader` alone needs those results. See [`Self::behind`].
+    #[inline(never)]
     pub fn owned(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let is_sole_reader = arg.all(positions, |operand| {
             let uses = self.graph.uses(operand.value());
@@ -102,7 +103,8 @@ impl Rewriter<'_> {
     pub fn behind(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let first = arg[positions.first()?];
         let source = &self.graph[first.op()];
-        require(self.can_move(source, reader))?;
+        let can_move = source.kind.is_alu() && !source.kind.is_derivative() && source.sink == Sink::Free;
+        require(can_move && self.graph.flow.in_same_loop(source.block, reader.block))?;
         let op = |args| Op { lanes: positions, block: reader.block, known: Mask::NONE, args, ..*source };
         let mut args = source.args;
         if !source.kind.is_lanewise() {
@@ -118,14 +120,6 @@ impl Rewriter<'_> {
             }
         }
         if first.is_plain() { Some(op(args)) } else { modified(op(args), first) }
-    }
-
-    #[inline]
-    pub fn can_move(&self, source: &Op, reader: &Op) -> bool {
-        source.kind.is_alu()
-            && !source.kind.is_derivative()
-            && source.sink == Sink::Free
-            && self.graph.flow.in_same_loop(source.block, reader.block)
     }
 
     /// The arguments of the lane behind `operand`, if that is an unmodified `MAD`. It is a quick first look, which
@@ -149,11 +143,7 @@ impl Rewriter<'_> {
         if source.kind != Kind::Mad || source.has_output_modifier() || source.is_precise() {
             return None;
         }
-        let mut mad = self.owned(reader, arg, positions);
-        if mad.as_ref().is_some_and(|mad| !mad.is_product() && self.may_round(mad)) {
-            mad = None;
-        }
-        mad
+        self.owned(reader, arg, positions).filter(|mad| mad.is_product() || !self.may_round(mad))
     }
 
     /// Whether `mad` has so large a term that it may be half of `(x + c) - c`.
