@@ -56,11 +56,6 @@ impl Vector {
         Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(other.words(), self.words()))
     }
 
-    #[inline]
-    pub fn zero_if_undefined(&self) -> Self {
-        Self::from_words(self.words() ^ (self.matches(Operand::UNDEFINED.bits(), !0) & splat(Operand::LANE)))
-    }
-
     /// For each lane, the operand in the lane that `picks` names.
     #[inline]
     pub fn swizzled(&self, picks: [Channel; 4]) -> Self {

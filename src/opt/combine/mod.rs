@@ -19,6 +19,7 @@ mod rules;
 mod selects;
 mod sinks;
 mod sums;
+mod tallies;
 mod vectors;
 
 use alloc::vec::Vec;
@@ -28,6 +29,7 @@ use arrayvec::ArrayVec;
 use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
 use self::rules::Attempt;
+use self::tallies::Tallies;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
@@ -43,6 +45,8 @@ const MAX_ADDED: usize = 64;
 pub struct Combiner {
     order: Vec<OpId>,
     notes: Vec<Notes>,
+    forwards: Vec<OpId>,
+    tallies: Tallies,
 }
 
 impl Combiner {
@@ -50,8 +54,10 @@ impl Combiner {
         core::mem::swap(&mut self.order, &mut graph.order);
         graph.order.clear();
         self.take_notes(graph);
-        let mut rewriter =
-            Rewriter { graph, plan, notes: &mut self.notes, id: OpId::FIXED, has_forwards: false };
+        self.forwards.clear();
+        self.tallies.reset();
+        let Self { notes, forwards, tallies, .. } = self;
+        let mut rewriter = Rewriter { graph, plan, notes, id: OpId::FIXED, forwards, tallies };
         if rewriter.may_hoist() {
             rewriter.prepare_hoisting(&self.order);
         }
@@ -103,8 +109,12 @@ impl Rewriter<'_> {
             return;
         }
         self.id = id;
-        if self.has_forwards || self.graph.has_estimates || self.may_hoist() {
-            self.take_in_constants();
+        if !self.forwards.is_empty() {
+            self.read_forwarded_operands();
+            op = &self.graph[id];
+        }
+        if (!op.known.is_empty() || self.may_hoist()) && self.has_constant_results(op) {
+            self.replace_by_constants();
             op = &self.graph[id];
         }
         if vectors::is_scattered(op) {
@@ -127,16 +137,6 @@ impl Rewriter<'_> {
             op = &self.graph[id];
         }
         self.graph.order.push(id);
-    }
-
-    #[inline(always)]
-    fn take_in_constants(&mut self) {
-        if self.has_forwards {
-            self.read_forwarded_operands();
-        }
-        if self.graph.has_estimates || self.may_hoist() {
-            self.replace_by_constants();
-        }
     }
 
     /// Applies a rule that had to wait until no reader could swallow `id`.
@@ -203,7 +203,7 @@ impl Rewriter<'_> {
         let added: ArrayVec<OpId, MAX_ADDED> = self.graph.order.drain(first..).collect();
         self.improve_all(&added, depth);
         self.id = id;
-        if self.has_forwards {
+        if !self.forwards.is_empty() {
             self.read_forwarded_operands();
         }
     }
