@@ -169,7 +169,8 @@ impl<T> List<T> {
         T: Copy,
     {
         restart(&mut self.links, other.links.len());
-        self.links.extend(&other.links);
+        // Cloning would go field by field.
+        self.links.extend(other.links.iter().map(|&link| link));
         *self = Self { links: core::mem::take(&mut self.links), ..*other };
     }
 

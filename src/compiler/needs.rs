@@ -6,31 +6,26 @@ use arrayvec::ArrayVec;
 
 use crate::base::error::{Error, ErrorKind};
 use crate::base::target::{Resource, Target};
+use crate::codegen::schedule::Scheduler;
 use crate::ir::graph::Graph;
-use crate::ir::paired::{PairedInstruction, PairedProgram};
+use crate::ir::paired::PairedProgram;
 use crate::ir::program::{InputMeaning, Program};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs([usize; Resource::ALL.len()]);
 
 impl Needs {
-    pub fn of(code: &PairedProgram, branch_depth: usize, loop_depth: usize) -> Self {
-        let (mut fetches, mut nodes, mut follows_fetch) = (0, 1, true);
-        for instruction in code.instructions.iter() {
-            let is_fetch = matches!(instruction, PairedInstruction::Fetch(_));
-            fetches += usize::from(is_fetch);
-            nodes += usize::from(is_fetch && !follows_fetch);
-            follows_fetch = is_fetch;
-        }
+    pub fn of(code: &PairedProgram, scheduler: &Scheduler) -> Self {
+        let (fetches, linker) = (scheduler.fetches, &scheduler.linker);
         Self::default()
             .with(Resource::Instructions, code.instructions.len())
             .with(Resource::AluInstructions, code.instructions.len() - fetches)
             .with(Resource::TextureInstructions, fetches)
-            .with(Resource::Indirections, nodes)
+            .with(Resource::Indirections, scheduler.indirections)
             .with(Resource::Temporaries, code.temporaries.into())
             .with(Resource::Constants, code.constants.len())
-            .with(Resource::BranchDepth, branch_depth)
-            .with(Resource::LoopDepth, loop_depth)
+            .with(Resource::BranchDepth, linker.branch_depth)
+            .with(Resource::LoopDepth, linker.loop_depth)
     }
 
     /// A lower bound for a graph that is not worth scheduling. An instruction computes four scalars at best.

@@ -152,7 +152,7 @@ impl Pipeline {
     }
 
     pub fn needs(&self) -> Needs {
-        Needs::of(&self.code, self.scheduler.linker.branch_depth, self.scheduler.linker.loop_depth)
+        Needs::of(&self.code, &self.scheduler)
     }
 
     /// How much the latest attempt had to do, in source instructions with loops unrolled.

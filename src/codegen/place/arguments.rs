@@ -1,17 +1,16 @@
 //! Resolves operands into machine arguments: addresses, a swizzle and a sign.
 
-use alloc::vec::Vec;
-
 use super::locations::{Locations, TaskId};
 use super::presubtract::{Fold, FoldId, Folds};
 use super::readable::inline_lanes;
 use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Features;
-use crate::ir::graph::{Graph, Operand, Vector};
+use crate::ir::graph::{Graph, Kind, Operand, Vector};
 use crate::ir::machine::{
     ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, MachineArgument, MachineOpId,
     Pending, RGB, Scalar, half_of,
 };
+use crate::ir::paired::ConstantSource;
 use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
 /// Tables that one resolution after another fills.
@@ -21,8 +20,6 @@ pub struct Tables {
     pub machine_ops: IdVec<TaskId, Option<MachineOpId>>,
     /// For each fold, the addresses of its sources in each half.
     pub fold_addresses: IdVec<FoldId, [[Address; 2]; 2]>,
-    /// For each op that is a draw-time constant and has been read, its lanes.
-    pub draw_time: Vec<[Scalar; 4]>,
 }
 
 pub struct Resolver<'a> {
@@ -214,23 +211,24 @@ impl<'a> Resolver<'a> {
 
     /// What must be stored for an argument with this sign to give `lanes` of `wanted`.
     #[inline]
-    fn scalars(&mut self, wanted: &Vector, lanes: Mask, negate: bool) -> [Scalar; 4] {
+    fn scalars(&self, wanted: &Vector, lanes: Mask, negate: bool) -> [Scalar; 4] {
         let mut scalars = [Scalar::FREE; 4];
         lanes.iter().for_each(|lane| scalars[lane] = self.constant(wanted[lane].negated_if(negate)));
         scalars
     }
 
     /// A number with its sign, or a draw-time constant without its modifiers.
-    fn constant(&mut self, operand: Operand) -> Scalar {
-        if let Some(number) = self.graph.number(operand) {
-            return Scalar::number(number);
+    #[inline(always)]
+    fn constant(&self, operand: Operand) -> Scalar {
+        match self.graph[operand.op()].kind {
+            Kind::Uniform(index) => Scalar::of(ConstantSource::Uniform(index, operand.value().lane())),
+            _ => self.other_constant(operand),
         }
-        let (op, lane) = (operand.op(), operand.value().lane());
-        let known = &mut self.tables.draw_time[op.index()][lane];
-        if *known == Scalar::FREE {
-            *known = self.constants.declare(self.graph.source_of(operand));
-        }
-        *known
+    }
+
+    #[inline(never)]
+    fn other_constant(&self, operand: Operand) -> Scalar {
+        self.graph.number(operand).map_or_else(|| Scalar::of(self.graph.source_of(operand)), Scalar::number)
     }
 
     /// Finds the addresses of a fold's sources, storing each constant in its partner's channel.

@@ -50,7 +50,9 @@ impl Placer<'_> {
     fn best_terms(&self, id: OpId, terms: Mask) -> Shape {
         let lanes = if terms == Mask::XYZW { Mask::XYZ } else { terms };
         let orders = match lanes.len() {
-            _ if self.graph[id].is_precise() || self.features.any_swizzle => OrderSet::IDENTITY,
+            _ if self.graph[id].is_precise() || self.features.any_swizzle => {
+                return Shape { lanes, order: Order::packed(lanes), cost: 0 };
+            }
             2 => OrderSet::WITHIN_XY,
             _ => OrderSet::ALL,
         };

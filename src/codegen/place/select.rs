@@ -44,8 +44,6 @@ impl Selector {
         let tables = &mut self.tables;
         tables.machine_ops.reset(locations.tasks.len(), None);
         tables.fold_addresses.reset(folds.len(), Default::default());
-        tables.draw_time.clear();
-        tables.draw_time.resize(graph.op_count(), [Scalar::FREE; 4]);
         restart(&mut machine.ops, locations.tasks.len());
         machine.dependences.clear();
         machine.last_uses.reset(locations.tasks.len(), None);

@@ -32,6 +32,8 @@ impl Run<'_> {
         self.latest_pair += 1;
         self.latency_window = (has_semaphore && has_samples).then_some(self.code.instructions.len());
         let count = self.state.lookups.len();
+        self.state.fetches += count;
+        self.state.indirections += usize::from(!self.code.instructions.is_empty());
         for at in 0..count {
             let id = self.state.lookups[at];
             let op = &self.machine.ops[id];

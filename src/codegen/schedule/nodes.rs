@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::base::id::{self, EntityId, IdVec, entity_id};
+use crate::base::id::{self, IdVec, entity_id};
 use crate::ir::flow::BlockId;
 use crate::ir::machine::{MachineOpId, Unit};
 
@@ -19,7 +19,7 @@ impl StageId {
 
     #[inline]
     pub fn plus(self, stages: usize) -> Self {
-        Self::new(self.index() + stages)
+        Self(id::ZERO | (self.0.get() + stages as u32))
     }
 }
 
@@ -29,9 +29,10 @@ pub struct Node {
     pub unit: Unit,
     pub block: BlockId,
     pub part: Part,
-    /// The first stage of its basic block in which its operands could be had, and its result.
+    /// The first stage of its basic block in which its operands could be had, and how many more pass before its
+    /// result can.
     pub level: StageId,
-    pub level_after: StageId,
+    pub latency: u32,
     /// The stage by whose end it must have run, and the earliest in which it may.
     pub stage: StageId,
     pub earliest: StageId,
@@ -75,8 +76,8 @@ impl Node {
     }
 
     #[inline]
-    pub fn set_level(&mut self, level: StageId) {
-        (self.level, self.level_after) = (level, level.plus((self.unit == Unit::Texture).into()));
+    pub fn level_after(&self) -> StageId {
+        self.level.plus(self.latency as usize)
     }
 }
 

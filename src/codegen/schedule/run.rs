@@ -28,6 +28,9 @@ pub struct Scheduler {
     pub(super) candidates: Candidates,
     pub(super) lookups: Vec<MachineOpId>,
     pub linker: Linker,
+    pub fetches: usize,
+    /// One, and one more for each block of lookups that does not start the program.
+    pub indirections: usize,
     /// By the id of the instruction.
     pub lines: Vec<Lines>,
 }

@@ -33,10 +33,17 @@ pub fn samples(op: &MachineOp) -> bool {
     matches!(op.operation, Operation::Fetch { op, .. } if op != FetchOp::Kil)
 }
 
-/// The first stage from `first` on in which all of `dependences` are met.
-#[inline]
-fn level_of(dependences: &[Dependence], first: StageId, nodes: &Nodes) -> StageId {
-    dependences.iter().map(|dependence| nodes[dependence.on].level_after).fold(first, StageId::max)
+/// Raises each user to a level in which its dependence is met, and returns the last stage that is then needed.
+#[inline(never)]
+fn raise_levels(dependences: &[Dependence], first: StageId, nodes: &mut [Node]) -> StageId {
+    let mut last = first;
+    for dependence in dependences {
+        let level = nodes[dependence.on.index()].level_after();
+        let user = &mut nodes[dependence.user.index()];
+        user.level = user.level.max(level);
+        last = last.max(user.level_after());
+    }
+    last
 }
 
 impl Stages {
@@ -48,12 +55,9 @@ impl Stages {
         self.register_bound = 0;
         for ops in machine.ops.chunk_by(|a, b| a.block == b.block) {
             let (range, first) = (nodes.len()..nodes.len() + ops.len(), self.blocks.next_id());
-            let mut last = first;
-            for op in ops {
-                let node = new_node(op, first, level_of(machine.dependences_in(op), first, nodes));
-                last = last.max(node.level_after);
-                nodes.push(node);
-            }
+            nodes.extend(ops.iter().map(|op| new_node(op, first)));
+            let dependences = ops[0].dependences.start as usize..ops[ops.len() - 1].dependences.end as usize;
+            let mut last = raise_levels(&machine.dependences.as_slice()[dependences], first, nodes);
             let fills_nodes = Some(last.index() - first.index()) == plan.target.limit(Resource::Indirections);
             if fills_nodes || plan.strategy.block_size.is_some() {
                 last = self.level_again(machine, range.clone(), plan, nodes, fills_nodes);
@@ -92,7 +96,9 @@ impl Stages {
         let first = self.blocks.next_id();
         let mut last = first;
         for id in range.map(MachineOpId::new) {
-            let mut depth = level_of(machine.dependences_of(id), first, nodes).index() - first.index();
+            let levels =
+                machine.dependences_of(id).iter().map(|dependence| nodes[dependence.on].level_after());
+            let mut depth = levels.fold(first, StageId::max).index() - first.index();
             if let Some(size) = plan.strategy.block_size.filter(|_| samples(&machine.ops[id])) {
                 // Earlier blocks are left as they are, so that lookups keep their order and the search stays short.
                 depth = depth.max(self.sizes.len().saturating_sub(1));
@@ -101,8 +107,8 @@ impl Stages {
                 self.sizes[depth] += 1;
             }
             let node = &mut nodes[id];
-            node.set_level(first.plus(depth.max(if node.needs_alu() { alu_delay } else { 0 })));
-            last = last.max(node.level_after);
+            node.level = first.plus(depth.max(if node.needs_alu() { alu_delay } else { 0 }));
+            last = last.max(node.level_after());
         }
         last
     }
@@ -172,26 +178,26 @@ impl Stages {
 
 /// The node of an op whose basic block starts with stage `first`.
 #[inline]
-fn new_node(op: &MachineOp, first: StageId, level: StageId) -> Node {
+fn new_node(op: &MachineOp, first: StageId) -> Node {
     let may_leave_block = matches!(op.write, Write::Temp(_)) && !op.shares_channels;
-    let (part, key, level_after) = match op.unit {
-        Unit::None => (Part::Start, 0, level),
-        Unit::Texture => (Part::End, 0, level.plus(1)),
-        unit if op.is_output() => (Part::End, unit_bit(unit) | OUTPUT, level),
-        unit => (Part::Alu, unit_bit(unit), level),
+    let key = if op.is_output() { OUTPUT } else { 0 };
+    let part = match op.unit {
+        Unit::None => Part::Start,
+        unit if unit == Unit::Texture || op.is_output() => Part::End,
+        _ => Part::Alu,
     };
     Node {
         unit: op.unit,
         block: op.block,
         part,
-        level,
-        level_after,
+        level: first,
+        latency: (op.unit == Unit::Texture).into(),
         stage: StageId::LAST,
         earliest: if may_leave_block { StageId::FIRST } else { first },
         height: 0,
         free_height: 0,
         rank: 0,
-        key,
+        key: key | unit_bit(op.unit),
         waits: op.dependences.end - op.dependences.start,
         lookup_block: 0,
         early_pair: 0,

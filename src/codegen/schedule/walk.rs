@@ -42,6 +42,7 @@ impl Scheduler {
         }
         self.linker.reset();
         self.lines.clear();
+        (self.fetches, self.indirections) = (0, 1);
         code.target = plan.target;
         code.instructions.clear();
         code.inputs.clear();

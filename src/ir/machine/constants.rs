@@ -1,15 +1,13 @@
 //! Packs constants into hardware slots, channel by channel.
 
-use alloc::vec::Vec;
-
 use wide::{CmpEq, i32x4};
 
 use super::address::{ALPHA, HALVES, RGB, SlotId};
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::paired::ConstantSource;
-use crate::ir::program::{Channel, Literal, Mask, Select, Swizzle};
+use crate::ir::program::{Channel, Literal, Mask, Select, StateConstant, Swizzle};
 
-/// One constant in one word: the bits of a number, or else a NaN whose payload numbers a draw-time value.
+/// One constant in one word: the bits of a number, or else a NaN whose payload names a draw-time value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scalar(u32);
 
@@ -20,7 +18,48 @@ impl Scalar {
     pub const ANY_NEGATIVE: Self = Self(u32::MAX - 1);
     pub const ANY_POSITIVE: Self = Self(u32::MAX - 2);
 
-    const DRAW_TIME: u32 = 0xff80_0001;
+    // A draw-time value is one of these, plus four times its index, plus its channel.
+    const DRAW_TIME: u32 = Self::UNIFORM;
+    const UNIFORM: u32 = 0xff84_0000;
+    const DERIVED: u32 = 0xff88_0000;
+    const STATE: u32 = 0xff8c_0000;
+
+    #[inline]
+    pub fn of(source: ConstantSource) -> Self {
+        let (kind, index, channel) = match source {
+            ConstantSource::Unused => return Self::FREE,
+            ConstantSource::Value(bits) => return Self::number(f32::from_bits(bits)),
+            ConstantSource::Uniform(index, channel) => (Self::UNIFORM, index, channel),
+            ConstantSource::Derived(step) => (Self::DERIVED, step, Channel::X),
+            ConstantSource::State(state, channel) => {
+                let kind =
+                    StateConstant::all_for(state.unit().unwrap_or(0)).iter().position(|&it| it == state);
+                (
+                    Self::STATE,
+                    u16::from_be_bytes([kind.unwrap_or(0) as u8, state.unit().unwrap_or(0)]),
+                    channel,
+                )
+            }
+        };
+        Self(kind | u32::from(index) << 2 | channel as u32)
+    }
+
+    #[inline]
+    pub fn source(self) -> ConstantSource {
+        let (index, channel) = ((self.0 >> 2) as u16, Channel::from_bits(self.0 as usize));
+        match self.0 {
+            ..Self::DRAW_TIME => ConstantSource::Value(self.0),
+            Self::UNIFORM..Self::DERIVED => ConstantSource::Uniform(index, channel),
+            Self::DERIVED..Self::STATE => ConstantSource::Derived(index),
+            _ if self == Self::FREE => ConstantSource::Unused,
+            _ if self == Self::ANY_NEGATIVE => ConstantSource::Value((-1.0_f32).to_bits()),
+            _ if self == Self::ANY_POSITIVE => ConstantSource::Value(1.0_f32.to_bits()),
+            _ => {
+                let [kind, unit] = index.to_be_bytes();
+                ConstantSource::State(StateConstant::all_for(unit)[usize::from(kind)], channel)
+            }
+        }
+    }
 
     pub fn number(number: f32) -> Self {
         Self(if number.is_nan() { 0x7fc0_0000 } else { number.to_bits() })
@@ -130,7 +169,6 @@ impl Slot {
 #[derive(Debug, Default)]
 pub struct ConstantPool {
     slots: IdVec<SlotId, Slot>,
-    draw_time: Vec<ConstantSource>,
     /// For each half, the slots before this one have no room in it.
     first_open: [usize; 2],
 }
@@ -141,29 +179,11 @@ impl ConstantPool {
 
     pub fn clear(&mut self) {
         self.slots.clear();
-        self.draw_time.clear();
         self.first_open = [0; 2];
     }
 
-    /// Numbers a value that the driver supplies. Each is to be declared once.
-    pub fn declare(&mut self, source: ConstantSource) -> Scalar {
-        let number = u32::try_from(self.draw_time.len()).expect("the limits on input bound the constants");
-        self.draw_time.push(source);
-        Scalar(Scalar::DRAW_TIME + number)
-    }
-
-    pub fn source(&self, scalar: Scalar) -> ConstantSource {
-        match scalar {
-            Scalar::FREE => ConstantSource::Unused,
-            Scalar::ANY_NEGATIVE => ConstantSource::Value((-1.0_f32).to_bits()),
-            Scalar::ANY_POSITIVE => ConstantSource::Value(1.0_f32.to_bits()),
-            _ if scalar.as_number().is_some() => ConstantSource::Value(scalar.0),
-            _ => self.draw_time[(scalar.0 - Scalar::DRAW_TIME) as usize],
-        }
-    }
-
     pub fn sources(&self) -> impl Iterator<Item = [ConstantSource; 4]> {
-        self.slots.iter().map(|slot| slot.0.map(|scalar| self.source(scalar)))
+        self.slots.iter().map(|slot| slot.0.map(Scalar::source))
     }
 
     #[inline]

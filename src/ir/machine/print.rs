@@ -89,7 +89,7 @@ impl MachineProgram {
         let bar = if argument.abs { "|" } else { "" };
         write!(f, "{}{bar}", if argument.negate { "-" } else { "" })?;
         if let Pending::Constant(scalar) = argument.pending {
-            return write!(f, "{}{bar}", Constant(self.constants.source(scalar)));
+            return write!(f, "{}{bar}", Constant(scalar.source()));
         }
         let is_split = argument.uses_half(RGB) && argument.addresses[RGB] != argument.addresses[ALPHA];
         for half in [RGB, ALPHA].into_iter().filter(|&half| argument.uses_half(half)) {

@@ -104,7 +104,24 @@ impl Pair {
     #[inline(always)]
     pub(crate) fn slots_read(&self) -> [Mask; 4] {
         let mut bytes = 0;
-        self.for_each_argument(|slot, channels| bytes |= u32::from(channels.bits()) << (8 * slot as u32));
+        let mut read = |slot: Slot, channels: Mask| bytes |= u32::from(channels.bits()) << (8 * slot as u32);
+        let (rgb, alpha) = (&self.rgb, &self.alpha);
+        let takes_three = |op| matches!(op, AluOp::Mad | AluOp::Cmp | AluOp::Cnd);
+        if self.alu_result.is_none() && !self.writes_depth && takes_three(rgb.op) && takes_three(alpha.op) {
+            let (lanes, is_alpha_busy) = (rgb.write | rgb.output, !(alpha.write | alpha.output).is_empty());
+            if !lanes.is_empty() {
+                for it in &rgb.arguments {
+                    read(it.slot, it.swizzle.only(lanes).rgb_channels());
+                }
+            }
+            if is_alpha_busy {
+                for it in &alpha.arguments {
+                    read(it.slot, it.swizzle.alpha_channel());
+                }
+            }
+        } else {
+            self.for_each_argument(read);
+        }
         let presubtracted = bytes >> 24;
         if presubtracted != 0 {
             for (half, channels) in [(&self.rgb, Mask::XYZ), (&self.alpha, Mask::W)] {

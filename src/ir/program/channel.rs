@@ -368,6 +368,25 @@ impl Swizzle {
         Mask(CHANNELS[pairs % 64] | CHANNELS[(pairs >> 16) % 64])
     }
 
+    /// The channels that `x`, `y` and `z` select. It is a table, since swizzles are too varied to predict.
+    #[inline]
+    pub(crate) fn rgb_channels(self) -> Mask {
+        static CHANNELS: [Mask; 512] = {
+            let (mut channels, mut at) = ([Mask::NONE; 512], 0);
+            while at < 512 {
+                channels[at] = Mask::from_bits(1 << (at % 8) | 1 << (at / 8 % 8) | 1 << (at / 64));
+                at += 1;
+            }
+            channels
+        };
+        CHANNELS[self.rgb_digits()]
+    }
+
+    #[inline]
+    pub(crate) fn alpha_channel(self) -> Mask {
+        Mask::from_bits(1 << self[Channel::W] as u8)
+    }
+
     /// The selections of `x`, `y` and `z` as three octal digits.
     #[inline]
     pub(crate) fn rgb_digits(self) -> usize {
