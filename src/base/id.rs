@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::num::NonZeroU32;
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// An index into one kind of table. It is 32 bits wide, and the limits on input keep every table far below that.
@@ -11,26 +10,23 @@ pub trait EntityId: Copy {
     fn index(self) -> usize;
 }
 
-/// What an id holds for index 0. Every id has this bit.
-pub const ZERO: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
-
-/// Declares an [`EntityId`]. An `Option` of it takes no more room, and it prints as `prefix` and its index.
+/// Declares an [`EntityId`]. It prints as `prefix` and its index.
 macro_rules! entity_id {
     ($(#[$meta:meta])* $name:ident, $prefix:literal) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub struct $name(core::num::NonZeroU32);
+        pub struct $name(u32);
 
         impl $crate::base::id::EntityId for $name {
             #[inline]
             fn new(index: usize) -> Self {
                 debug_assert!(index < i32::MAX as usize, "the limits on input bound every table");
-                Self($crate::base::id::ZERO | index as u32)
+                Self(index as u32)
             }
 
             #[inline]
             fn index(self) -> usize {
-                (self.0.get() & !$crate::base::id::ZERO.get()) as usize
+                self.0 as usize
             }
         }
 

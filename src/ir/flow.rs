@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::base::id::{self, EntityId, IdVec, entity_id};
+use crate::base::id::{EntityId, IdVec, entity_id};
 
 entity_id!(
     /// A basic block. Ids ascend through the program.
@@ -16,9 +16,9 @@ entity_id!(
 );
 
 impl BlockId {
-    pub const FIRST: Self = Self(id::ZERO);
+    pub const FIRST: Self = Self(0);
     /// After every block.
-    pub const END: Self = Self(core::num::NonZeroU32::MAX);
+    pub const END: Self = Self(u32::MAX);
 
     pub fn next(self) -> Self {
         Self::new(self.index() + 1)
@@ -27,7 +27,7 @@ impl BlockId {
 
 impl RegionId {
     /// Everything outside any branch or loop.
-    pub const TOP: Self = Self(id::ZERO);
+    pub const TOP: Self = Self(0);
 }
 
 /// What ends a block.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::base::id::{self, IdVec, entity_id};
+use crate::base::id::{IdVec, entity_id};
 use crate::ir::flow::BlockId;
 use crate::ir::machine::{MachineOpId, Unit};
 
@@ -13,13 +13,13 @@ entity_id!(
 );
 
 impl StageId {
-    pub const FIRST: Self = Self(id::ZERO);
+    pub const FIRST: Self = Self(0);
     /// After every stage.
-    pub const LAST: Self = Self(core::num::NonZeroU32::MAX);
+    pub const LAST: Self = Self(u32::MAX);
 
     #[inline]
     pub fn plus(self, stages: usize) -> Self {
-        Self(id::ZERO | (self.0.get() + stages as u32))
+        Self(self.0 + stages as u32)
     }
 }
 
