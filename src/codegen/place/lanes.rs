@@ -70,7 +70,7 @@ impl Placer<'_> {
             _ => self.place_by_search(id, lanes, is_fixed),
         };
         for lane in lanes & !together {
-            self.locations.add_task(id, lane.into(), false);
+            self.locations.add_scalar_task(id.lane(lane));
         }
     }
 

@@ -115,6 +115,12 @@ impl Locations {
     }
 
     #[inline]
+    pub fn add_scalar_task(&mut self, value: Value) {
+        self[value].task =
+            Some(self.tasks.push(Task { op: value.op(), lanes: value.lane().into(), gathers: false }));
+    }
+
+    #[inline]
     pub fn of(&self, op: OpId) -> &[Location; 4] {
         &self.values[op.index()]
     }

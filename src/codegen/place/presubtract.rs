@@ -138,6 +138,10 @@ impl Folds {
         // Each half has one presubtract.
         let mut owners: [Option<TaskId>; 2] = [None; 2];
         for (index, arg) in op.args.iter().enumerate() {
+            let first = arg[positions.first().unwrap_or(Channel::X)];
+            if self.candidates[first.op().index()].is_empty() && !arg.is_scattered(positions) {
+                continue;
+            }
             let mut seen = None;
             for position in positions & !arg.constants() {
                 let task = context.locations[arg[position].value()].task;
@@ -309,7 +313,7 @@ impl Context<'_> {
             return Some(halves);
         }
         // Two sources leave one address in their half, so one of two other arguments must do without it.
-        let others = [&op.args[(index + 1) % 3], &op.args[(index + 2) % 3]];
+        let others = [[1, 2], [2, 0], [0, 1]][index].map(|other| &op.args[other]);
         let competes = |other: &&Vector| {
             self.competes(other, arg, all & !other.lanes_of(Operand::UNDEFINED), fold, halves)
         };

@@ -66,9 +66,14 @@ impl Selector {
         };
         for id in resolver.locations.tasks.ids() {
             let task = resolver.locations.tasks[id];
+            let op = &graph[task.op];
+            let rescaled = resolver.is_frugal.then(|| resolver.with_scale_as_omod(op)).flatten();
             match folds.of(id) {
                 Some((fold_id, fold)) => resolver.address_fold(fold_id, fold, task.lanes),
-                None => resolver.tables.machine_ops[id] = Some(resolver.select(task, &mut machine.ops)),
+                None => {
+                    resolver.tables.machine_ops[id] =
+                        Some(resolver.select(task, rescaled.as_ref().unwrap_or(op), &mut machine.ops))
+                }
             }
         }
         machine.last_uses.truncate(machine.ops.len());
@@ -108,10 +113,7 @@ fn store_scalars_once(machine: &mut MachineProgram, plan: &Plan) {
 impl Resolver<'_> {
     /// Adds the machine op of `task` to `ops`.
     #[inline(never)]
-    fn select(&mut self, task: Task, ops: &mut IdVec<MachineOpId, MachineOp>) -> MachineOpId {
-        let op = &self.graph[task.op];
-        let rescaled = (self.is_frugal && op.kind == Kind::Mad).then(|| self.with_scale_as_omod(op));
-        let op = rescaled.as_ref().and_then(Option::as_ref).unwrap_or(op);
+    fn select(&mut self, task: Task, op: &Op, ops: &mut IdVec<MachineOpId, MachineOp>) -> MachineOpId {
         (self.user, self.first_dependence) = (ops.next_id(), self.dependences.len());
         ops.push(MachineOp {
             omod: op.omod,
@@ -189,7 +191,8 @@ impl Resolver<'_> {
     #[cold]
     fn with_scale_as_omod(&self, op: &Op) -> Option<Op> {
         let number = |index: usize| self.graph.number(op.args[index].broadcast(op.lanes)?);
-        let (factor, addend) = number(1).zip(number(2)).filter(|_| op.sink != Sink::Kill)?;
+        let (factor, addend) =
+            number(1).zip(number(2)).filter(|_| op.kind == Kind::Mad && op.sink != Sink::Kill)?;
         let inline = |number: f32| {
             let magnitudes = [Operand::ZERO, Operand::HALF, Operand::ONE];
             let found = magnitudes.into_iter().find(|&it| self.graph.number(it) == Some(number.abs()))?;

@@ -23,6 +23,9 @@ impl Placer<'_> {
         if lanes.is_empty() {
             return;
         }
+        if sink == Sink::Free && kind.is_lanewise() && !kind.is_derivative() {
+            return self.place_by_register(id, lanes);
+        }
         match sink {
             Sink::Free | Sink::Phi(_) => {}
             Sink::Color(_) | Sink::Depth => {
@@ -41,10 +44,18 @@ impl Placer<'_> {
                 self.for_each_register(id, |placer, lanes| placer.locations.add_task(id, lanes, false))
             }
             _ if !kind.is_lanewise() => self.locations.add_task(id, lanes, false),
-            _ if lanes.len() == 1 || self.locations.of(id).iter().all(|it| it.register.is_none()) => {
-                self.place_lanewise(id, lanes)
-            }
-            _ => self.for_each_register(id, |placer, lanes| placer.place_lanewise(id, lanes)),
+            _ => self.place_by_register(id, lanes),
+        }
+    }
+
+    #[inline(always)]
+    fn place_by_register(&mut self, id: OpId, lanes: Mask) {
+        let is_claimed =
+            || !self.graph.flow.is_straight() && self.locations.of(id).iter().any(|it| it.register.is_some());
+        match lanes.first() {
+            Some(lane) if lanes == lane.into() => self.locations.add_scalar_task(id.lane(lane)),
+            _ if is_claimed() => self.for_each_register(id, |placer, lanes| placer.place_lanewise(id, lanes)),
+            _ => self.place_lanewise(id, lanes),
         }
     }
 

@@ -14,8 +14,6 @@ entity_id!(
 
 impl StageId {
     pub const FIRST: Self = Self(0);
-    /// After every stage.
-    pub const LAST: Self = Self(u32::MAX);
 
     #[inline]
     pub fn plus(self, stages: usize) -> Self {

@@ -53,17 +53,20 @@ impl Stages {
         restart(nodes, machine.ops.len());
         self.blocks.clear();
         self.register_bound = 0;
-        for ops in machine.ops.chunk_by(|a, b| a.block == b.block) {
+        while let rest @ [head, ..] = &machine.ops.as_slice()[nodes.len()..] {
+            let ops = &rest[..rest.partition_point(|op| op.block == head.block)];
             let (range, first) = (nodes.len()..nodes.len() + ops.len(), self.blocks.next_id());
             nodes.extend(ops.iter().map(|op| new_node(op, first)));
-            let dependences = ops[0].dependences.start as usize..ops[ops.len() - 1].dependences.end as usize;
-            let mut last = raise_levels(&machine.dependences.as_slice()[dependences], first, nodes);
+            let dependences = head.dependences.start as usize..ops[ops.len() - 1].dependences.end as usize;
+            let dependences = &machine.dependences.as_slice()[dependences];
+            let mut last = raise_levels(dependences, first, nodes);
             let fills_nodes = Some(last.index() - first.index()) == plan.target.limit(Resource::Indirections);
             if fills_nodes || plan.strategy.block_size.is_some() {
                 last = self.level_again(machine, range.clone(), plan, nodes, fills_nodes);
             }
-            self.blocks.resize(last.index() + 1, ops[0].block);
-            self.assign(machine, range, [first, last], plan, nodes);
+            self.blocks.resize(last.index() + 1, head.block);
+            self.assign(ops, [first, last], plan, &mut nodes.as_mut_slice()[range.clone()]);
+            self.register_bound += raise_heights(dependences, range.start, nodes);
         }
     }
 
@@ -113,78 +116,63 @@ impl Stages {
         last
     }
 
-    /// Walks a basic block backwards: moves each op to the last stage that its users allow, and measures its height.
-    #[inline(never)]
-    fn assign(
-        &mut self,
-        machine: &MachineProgram,
-        range: Range<usize>,
-        [first, last]: [StageId; 2],
-        plan: &Plan,
-        nodes: &mut [Node],
-    ) {
-        let (ops, nodes) = (&machine.ops.as_slice()[range.clone()], &mut nodes[range.clone()]);
+    /// Puts each op of a basic block in the last stage that it may have, whatever its users need.
+    fn assign(&mut self, ops: &[MachineOp], [first, last]: [StageId; 2], plan: &Plan, nodes: &mut [Node]) {
         let splits_blocks = plan.strategy.block_size.is_some();
         // A block that only kills is free, until a lookup joins it.
         let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
         let is_late = last > first.plus(1) && plan.strategy.late_lookups && !splits_blocks;
         let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
-        let (mut live, mut peak) = (0_usize, 0);
-        for at in (0..ops.len()).rev() {
-            let op = &ops[at];
-            let node = &mut nodes[at];
-            let needed_by = node.stage.min(last);
-            node.free_height += 1;
-            let mut free_height = node.free_height;
-            node.stage = match op.unit {
-                Unit::None => first,
-                Unit::Texture => {
-                    (self.register_bound, free_height) = (self.register_bound + 1, 0);
-                    let latest = last_lookups.filter(|_| samples(op));
-                    latest.map_or(node.level, |level| level.min(StageId::new(needed_by.index() - 1)))
+        for (op, node) in ops.iter().zip(nodes) {
+            node.stage = match (op.unit, op.write) {
+                (Unit::None, _) => first,
+                (Unit::Texture, _) => {
+                    (self.register_bound, node.free_height) = (self.register_bound + 1, 0);
+                    last_lookups.filter(|_| samples(op)).unwrap_or(node.level)
                 }
                 // Blocks are split to save registers, so each one's texels are used up before the next.
-                _ if splits_blocks
-                    && node.level > first
-                    && matches!(op.write, Write::Temp(_))
-                    && !op.keeps_form =>
-                {
-                    node.level
+                (_, Write::Temp(_)) if splits_blocks && node.level > first && !op.keeps_form => node.level,
+                (_, Write::Temp(_)) => last,
+                _ => {
+                    node.earliest = last;
+                    last
                 }
-                _ => needed_by,
             };
-            if !matches!(op.write, Write::Temp(_) | Write::Nothing) {
-                node.earliest = node.stage;
-            }
-            live -= usize::from(node.height > 0);
-            node.height += costs::OP_HEIGHT;
-            let Node { stage, height, level, .. } = *node;
-            for dependence in machine.dependences_in(op) {
-                let Some(source) = nodes.get_mut(dependence.on.index().wrapping_sub(range.start)) else {
-                    continue;
-                };
-                live += usize::from(source.height == 0);
-                source.stage = source.stage.min(stage);
-                source.height = source.height.max(height);
-                if source.level == level {
-                    source.free_height = source.free_height.max(free_height);
-                }
-            }
-            peak = peak.max(live);
         }
-        self.register_bound += peak;
     }
+}
+
+/// Walks the dependences of the basic block that starts at op `start` backwards: moves each op up to the stage
+/// that its users need, and measures its height. Returns the most results that are live at once.
+#[inline(never)]
+fn raise_heights(dependences: &[Dependence], start: usize, nodes: &mut [Node]) -> usize {
+    let (mut live, mut peak, mut previous) = (0, 0, None);
+    for dependence in dependences.iter().rev().filter(|dependence| dependence.on.index() >= start) {
+        let Node { stage, height, free_height, level, .. } = nodes[dependence.user.index()];
+        let source = &mut nodes[dependence.on.index()];
+        live -= usize::from(
+            previous.replace(dependence.user) != Some(dependence.user) && height > costs::OP_HEIGHT,
+        );
+        live += usize::from(source.height == costs::OP_HEIGHT);
+        peak = peak.max(live);
+        source.stage = source.stage.min(StageId::new(stage.index() - source.latency as usize));
+        source.height = source.height.max(height + costs::OP_HEIGHT);
+        if source.level == level {
+            source.free_height = source.free_height.max(free_height + 1);
+        }
+    }
+    peak
 }
 
 /// The node of an op whose basic block starts with stage `first`.
 #[inline]
 fn new_node(op: &MachineOp, first: StageId) -> Node {
     let may_leave_block = matches!(op.write, Write::Temp(_)) && !op.shares_channels;
-    let key = if op.is_output() { OUTPUT } else { 0 };
-    let part = match op.unit {
-        Unit::None => Part::Start,
-        unit if unit == Unit::Texture || op.is_output() => Part::End,
-        _ => Part::Alu,
+    let (part, key) = match op.unit {
+        Unit::None => (Part::Start, 0),
+        Unit::Texture => (Part::End, 0),
+        unit if op.is_output() => (Part::End, unit_bit(unit) | OUTPUT),
+        unit => (Part::Alu, unit_bit(unit)),
     };
     Node {
         unit: op.unit,
@@ -192,12 +180,12 @@ fn new_node(op: &MachineOp, first: StageId) -> Node {
         part,
         level: first,
         latency: (op.unit == Unit::Texture).into(),
-        stage: StageId::LAST,
+        stage: first,
         earliest: if may_leave_block { StageId::FIRST } else { first },
-        height: 0,
-        free_height: 0,
+        height: costs::OP_HEIGHT,
+        free_height: 1,
         rank: 0,
-        key: key | unit_bit(op.unit),
+        key,
         waits: op.dependences.end - op.dependences.start,
         lookup_block: 0,
         early_pair: 0,

@@ -1,8 +1,10 @@
 //! Packs constants into hardware slots, channel by channel.
 
+use bitvec::array::BitArray;
 use wide::{CmpEq, i32x4};
 
 use super::address::{ALPHA, HALVES, RGB, SlotId};
+use crate::base::condition::require;
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::paired::ConstantSource;
 use crate::ir::program::{Channel, Literal, Mask, Select, StateConstant, Swizzle};
@@ -68,6 +70,12 @@ impl Scalar {
     #[inline]
     fn as_number(self) -> Option<f32> {
         (self.0 < Self::DRAW_TIME).then(|| f32::from_bits(self.0))
+    }
+
+    /// Nine bits that are the same for its negative.
+    #[inline]
+    fn hash(self) -> usize {
+        ((self.0 << 1).wrapping_mul(0x9e37_79b1) >> 23) as usize
     }
 
     /// Its negative, if it is a number. Otherwise itself.
@@ -171,6 +179,8 @@ pub struct ConstantPool {
     slots: IdVec<SlotId, Slot>,
     /// For each half, the slots before this one have no room in it.
     first_open: [usize; 2],
+    /// The hashes of all that is stored. Most searches are for something new, which this spares.
+    seen: BitArray<[u32; 16]>,
 }
 
 impl ConstantPool {
@@ -179,7 +189,7 @@ impl ConstantPool {
 
     pub fn clear(&mut self) {
         self.slots.clear();
-        self.first_open = [0; 2];
+        (self.first_open, self.seen) = Default::default();
     }
 
     pub fn sources(&self) -> impl Iterator<Item = [ConstantSource; 4]> {
@@ -208,6 +218,7 @@ impl ConstantPool {
 
     /// The same, in any slot.
     pub fn find(&self, channels: Mask, scalar: Scalar) -> Option<Cell> {
+        require(self.seen[scalar.hash()])?;
         let opposite = scalar.opposite();
         let holds =
             |held: &Slot| (held.channels_with(scalar) | held.channels_with(opposite)).intersects(channels);
@@ -224,6 +235,7 @@ impl ConstantPool {
         let channel = masked.first().or(room.first())?;
         let is_negative = scalar.as_number().is_some_and(f32::is_sign_negative);
         let is_negated = masked.contains(channel) && (held.0[channel] == Scalar::ANY_NEGATIVE) != is_negative;
+        self.seen.set(scalar.hash(), true);
         held.0[channel] = if is_negated { scalar.opposite() } else { scalar };
         Some(Cell { slot, channel, is_negated })
     }
@@ -264,6 +276,7 @@ impl ConstantPool {
         let held = &mut self.slots[SlotId::new(index)];
         if !is_held(held) {
             held.0[2..].copy_from_slice(&pair);
+            pair.iter().for_each(|scalar| self.seen.set(scalar.hash(), true));
         }
         (held.0[2..] == pair).then(|| SlotId::new(index))
     }
@@ -277,14 +290,16 @@ impl ConstantPool {
         lanes: Mask,
         arrangement: Arrangement,
     ) -> (SlotId, Swizzle) {
+        let Some(first) = lanes.first() else { unreachable!("a vector has lanes") };
         let reach = if arrangement == Arrangement::Fixed { lanes } else { Mask::XYZ };
         let distinct =
             lanes.filter(|lane| (Slot(*wanted).channels_with(wanted[lane]) & lanes).first() == Some(lane));
         let (mut best, mut fewest) = (None, 4);
         for (index, held) in self.searched() {
             // It must take in at least the scalars that it has nowhere.
-            let lacking = (distinct & !Slot(*wanted).shared_with(held)).len();
-            if lacking <= fewest.min((held.channels_with(Scalar::FREE) & reach).len())
+            let free = held.channels_with(Scalar::FREE) & reach;
+            if (!free.is_empty() || !held.channels_with(wanted[first]).is_empty())
+                && (distinct & !Slot(*wanted).shared_with(held)).len() <= fewest.min(free.len())
                 && let Some((added, filled, swizzle)) = fit(held, wanted, lanes, arrangement)
                 && added <= fewest
             {
@@ -298,6 +313,7 @@ impl ConstantPool {
             (self.slots.push(Slot::FREE).index(), filled, swizzle)
         });
         self.slots[SlotId::new(index)] = filled;
+        lanes.iter().for_each(|lane| self.seen.set(wanted[lane].hash(), true));
         (SlotId::new(index), swizzle)
     }
 }
