@@ -17,7 +17,6 @@ use crate::ir::program::Test;
 const HARMLESS_MAGNITUDE: f32 = 256.0;
 
 /// Whether a difference in the last bit of what `op` reads can make a large one in its result.
-#[inline]
 fn amplifies(graph: &Graph, op: &Op) -> bool {
     let is_harmless = |operand| {
         let number = graph.estimate(operand).and_then(|number| graph.number(number));
@@ -116,7 +115,6 @@ impl Invariance {
         }
     }
 
-    #[inline]
     fn mark(&mut self, op: OpId) {
         if !replace(&mut self.marked[op.index()], true) {
             self.pending.push(op);

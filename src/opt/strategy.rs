@@ -19,19 +19,16 @@ pub struct Plan {
 
 impl Plan {
     /// What the `heuristic` says about `op`, unless the search is trying the opposite.
-    #[inline]
     pub fn decide(&self, choice: Choice, op: OpId, heuristic: bool) -> bool {
         self.decide_by(choice, op.index(), heuristic)
     }
 
     /// The same, about whatever `subject` numbers.
-    #[inline]
     pub fn decide_by(&self, choice: Choice, subject: usize, heuristic: bool) -> bool {
         heuristic != self.strategy.overrides.contains(choice, subject)
     }
 
     /// What the search adds to the cost of one alternative, to see another win. It is 0 in a first attempt.
-    #[inline]
     pub fn noise(&self, choice: Choice, subject: usize) -> u32 {
         4 * u32::from(self.strategy.overrides.contains(choice, subject))
     }
@@ -139,7 +136,6 @@ impl Overrides {
         }
     }
 
-    #[inline]
     fn contains(&self, choice: Choice, subject: usize) -> bool {
         self.size != 0 && self.has_bit(choice, subject)
     }

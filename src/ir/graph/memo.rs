@@ -12,12 +12,10 @@ pub type Key = [u32; 4];
 struct Packed(u64, u64);
 
 impl Packed {
-    #[inline]
     fn new([a, b, c, d]: Key) -> Self {
         Self(u64::from(a) << 32 | u64::from(b), u64::from(c) << 32 | u64::from(d))
     }
 
-    #[inline]
     fn hash(self) -> u32 {
         let mixed = self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.1;
         ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32
@@ -46,7 +44,6 @@ impl Memo {
     }
 
     /// The result recorded for `key`, for reading or setting. It is undefined at first.
-    #[inline]
     pub fn entry(&mut self, key: Key) -> &mut Operand {
         self.packed_entry(Packed::new(key))
     }
@@ -69,7 +66,6 @@ impl Memo {
         &mut self.entries[self.buckets[bucket] as usize - 1].result
     }
 
-    #[inline]
     fn probe(&self, key: Packed) -> usize {
         let wrap = self.buckets.len() - 1;
         let mut bucket = key.hash() as usize & wrap;
@@ -92,7 +88,6 @@ impl Memo {
 }
 
 /// Hashes words so that the high bits depend on all of them.
-#[inline]
 pub fn mix(words: impl IntoIterator<Item = u32>) -> u32 {
     words
         .into_iter()

@@ -48,7 +48,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    #[inline]
     pub fn arity(self) -> usize {
         match self {
             Self::Number(_)
@@ -64,13 +63,11 @@ impl Kind {
     }
 
     /// Whether each lane of the result depends on that lane of the arguments alone.
-    #[inline]
     pub fn is_lanewise(self) -> bool {
         use Kind::*;
         matches!(self, Mov | Mad | Min | Max | Cmp | Cnd | Frc | Ddx | Ddy)
     }
 
-    #[inline]
     pub fn is_transcendental(self) -> bool {
         matches!(self, Self::Ex2 | Self::Lg2 | Self::Rcp | Self::Rsq | Self::Sin | Self::Cos)
     }
@@ -79,13 +76,11 @@ impl Kind {
         matches!(self, Self::Ddx | Self::Ddy)
     }
 
-    #[inline]
     pub fn is_alu(self) -> bool {
         self.is_lanewise() || self.is_transcendental() || self == Self::Dot
     }
 
     /// Tells the kinds of the ALU apart exactly, and lookups well enough for a hash. It is never 0.
-    #[inline]
     pub fn code(self) -> u32 {
         match self {
             Self::Mov => 1,
@@ -160,12 +155,10 @@ pub struct Op {
 }
 
 impl Op {
-    #[inline]
     pub fn is_precise(&self) -> bool {
         self.precision != Precision::Free
     }
 
-    #[inline]
     pub fn new(kind: Kind, lanes: Mask, args: &[Vector]) -> Self {
         Self {
             kind,
@@ -184,13 +177,11 @@ impl Op {
     }
 
     /// A new op that stands where this one does.
-    #[inline]
     pub fn beside(&self, kind: Kind, lanes: Mask, args: &[Vector]) -> Self {
         Self { block: self.block, line: self.line, precision: self.precision, ..Self::new(kind, lanes, args) }
     }
 
     /// The positions of the arguments that `lanes` of the result depend on.
-    #[inline]
     pub fn positions_for(&self, lanes: Mask) -> Mask {
         if self.kind.is_lanewise() { lanes } else { self.positions }
     }

@@ -13,7 +13,6 @@ impl OpId {
     /// The op whose lanes are 0, 0.5, 1 and "undefined".
     pub const FIXED: Self = Self(Operand::CONSTANT | Operand::NUMBER);
 
-    #[inline]
     pub(super) fn new(index: usize, is_constant: bool, is_number: bool) -> Self {
         debug_assert!(
             index < 1 << (32 - Operand::OP_SHIFT),

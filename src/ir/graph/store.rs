@@ -74,7 +74,6 @@ impl Graph {
     }
 
     /// Adds an op without giving it a place in the order.
-    #[inline]
     pub fn add(&mut self, op: Op) -> OpId {
         if self.ops.len() == self.ops.capacity() || self.ops.len() == self.uses.len() {
             self.grow();
@@ -91,7 +90,6 @@ impl Graph {
     }
 
     /// Adds an op at the end of the order.
-    #[inline]
     pub fn append(&mut self, op: Op) -> OpId {
         let id = self.add(op);
         self.order.push(id);
@@ -103,7 +101,6 @@ impl Graph {
     }
 
     /// The operand that stands for `number`. Equal magnitudes share a value.
-    #[inline]
     pub fn intern(&mut self, number: f32) -> Operand {
         match number {
             _ if number.to_bits() << 1 == 0 => Operand::ZERO,
@@ -141,7 +138,6 @@ impl Graph {
     }
 
     /// The number that `operand` is, exactly or but for rounding.
-    #[inline]
     pub fn estimate(&self, operand: Operand) -> Option<Operand> {
         if operand.is_number() {
             return Some(operand);
@@ -158,7 +154,6 @@ impl Graph {
     }
 
     /// Makes `id` compute `new`, and drops the lanes of other ops that only its old form read.
-    #[inline]
     pub fn replace(&mut self, id: OpId, new: Op) {
         self.retain(&new);
         self.release(id, self[id].positions_for(self[id].lanes), 0);
@@ -170,7 +165,6 @@ impl Graph {
         self.drop_lanes_within(id, lanes, 0);
     }
 
-    #[inline]
     fn drop_lanes_within(&mut self, id: OpId, lanes: Mask, depth: u32) {
         let op = &mut self[id];
         op.lanes &= !lanes;
@@ -201,14 +195,12 @@ impl Graph {
 impl Index<OpId> for Graph {
     type Output = Op;
 
-    #[inline]
     fn index(&self, id: OpId) -> &Op {
         &self.ops[id.index()]
     }
 }
 
 impl IndexMut<OpId> for Graph {
-    #[inline]
     fn index_mut(&mut self, id: OpId) -> &mut Op {
         &mut self.ops[id.index()]
     }

@@ -29,7 +29,6 @@ impl Vector {
         Self([operand; 4])
     }
 
-    #[inline]
     pub fn from_fn(lanes: Mask, mut operand: impl FnMut(Channel) -> Operand) -> Self {
         let mut vector = Self::UNDEFINED;
         for lane in lanes {
@@ -39,31 +38,26 @@ impl Vector {
     }
 
     /// This vector with `lanes` taken from `other`.
-    #[inline]
     pub fn with(&self, lanes: Mask, other: &Self) -> Self {
         Self::from_words(lanes.words().blend(other.words(), self.words()))
     }
 
     /// This vector in `lanes`, and undefined elsewhere.
-    #[inline]
     pub fn only(&self, lanes: Mask) -> Self {
         Self::UNDEFINED.with(lanes, self)
     }
 
     /// This vector, with `other` wherever it is undefined.
-    #[inline]
     pub fn or(&self, other: &Self) -> Self {
         Self::from_words(self.matches(Operand::UNDEFINED.bits(), !0).blend(other.words(), self.words()))
     }
 
     /// For each lane, the operand in the lane that `picks` names.
-    #[inline]
     pub fn swizzled(&self, picks: [Channel; 4]) -> Self {
         Self(picks.map(|lane| self[lane]))
     }
 
     /// Without modifiers.
-    #[inline]
     pub fn plain(&self) -> Self {
         Self::from_words(self.words() & splat(!MODIFIERS))
     }
@@ -72,44 +66,37 @@ impl Vector {
         Self(self.0.map(Operand::abs))
     }
 
-    #[inline]
     pub fn negated_in(&self, lanes: Mask) -> Self {
         let is_signless =
             self.matches(Operand::ZERO.bits(), !0) | self.matches(Operand::UNDEFINED.bits(), !0);
         Self::from_words(self.words() ^ (lanes.words() & !is_signless & splat(Operand::NEGATE)))
     }
 
-    #[inline]
     pub fn all(&self, lanes: Mask, mut holds: impl FnMut(Operand) -> bool) -> bool {
         lanes.iter().all(|lane| holds(self[lane]))
     }
 
     /// The lanes that hold `operand`.
-    #[inline]
     pub fn lanes_of(&self, operand: Operand) -> Mask {
         Mask::of_signs(self.matches(operand.bits(), !0))
     }
 
     /// The lanes that hold `value`, under any modifiers.
-    #[inline]
     pub fn reads_of(&self, value: Value) -> Mask {
         Mask::of_signs(self.matches(Operand::from(value).bits(), !MODIFIERS))
     }
 
     /// The lanes that hold any result of `op`.
-    #[inline]
     pub fn lanes_from(&self, op: OpId) -> Mask {
         Mask::of_signs(self.matches(Operand::from(op.lane(Channel::X)).bits(), !(Operand::LANE | MODIFIERS)))
     }
 
     /// The lanes that hold their own lane of the op behind `model`, with its modifiers.
-    #[inline]
     pub fn lanes_like(&self, model: Operand) -> Mask {
         Mask::of_signs(self.words().cmp_eq(splat(model.bits() & !Operand::LANE) | LANES))
     }
 
     /// Those of `lanes` that repeat no earlier one of them.
-    #[inline]
     pub fn distinct(&self, lanes: Mask) -> Mask {
         let [x, y, z, _] = self.0;
         let repeats =
@@ -118,56 +105,46 @@ impl Vector {
     }
 
     /// The lanes in which the two are the same.
-    #[inline]
     pub fn agreement(&self, other: &Self) -> Mask {
         Mask::of_signs(self.words().cmp_eq(other.words()))
     }
 
     /// The lanes that hold a constant with no address yet, or nothing.
-    #[inline]
     pub fn constants(&self) -> Mask {
         self.lanes_with(Operand::CONSTANT)
     }
 
-    #[inline]
     pub fn numbers(&self) -> Mask {
         self.lanes_with(Operand::NUMBER)
     }
 
-    #[inline]
     pub fn negated(&self) -> Mask {
         self.lanes_with(Operand::NEGATE)
     }
 
-    #[inline]
     pub fn equals(&self, other: &Self, lanes: Mask) -> bool {
         self.agreement(other).covers(lanes)
     }
 
     /// Whether every one of `lanes` holds `operand`.
-    #[inline]
     pub fn is(&self, operand: Operand, lanes: Mask) -> bool {
         self.lanes_of(operand).covers(lanes)
     }
 
-    #[inline]
     pub fn are_constants(&self, lanes: Mask) -> bool {
         self.constants().covers(lanes)
     }
 
-    #[inline]
     pub fn are_numbers(&self, lanes: Mask) -> bool {
         self.numbers().covers(lanes)
     }
 
     /// Whether there are `lanes`, and all have the same modifiers.
-    #[inline]
     pub fn has_one_modifier(&self, lanes: Mask) -> bool {
         self.shared(lanes, MODIFIERS).is_some()
     }
 
     /// The op that all of `lanes` come from, if there is one.
-    #[inline]
     pub fn source(&self, lanes: Mask) -> Option<OpId> {
         self.shared(lanes, !(Operand::LANE | MODIFIERS)).map(Operand::op)
     }
@@ -180,47 +157,39 @@ impl Vector {
     }
 
     /// The operand, if all of `lanes` hold the same one.
-    #[inline]
     pub fn broadcast(&self, lanes: Mask) -> Option<Operand> {
         self.shared(lanes, !0)
     }
 
     /// The first of `lanes`, if they all agree in the bits of `fields`.
-    #[inline]
     fn shared(&self, lanes: Mask, fields: u32) -> Option<Operand> {
         let first = self[lanes.first()?];
         Mask::of_signs(self.matches(first.bits() & fields, fields)).covers(lanes).then_some(first)
     }
 
-    #[inline]
     fn matches(&self, bits: u32, fields: u32) -> i32x4 {
         (self.words() & splat(fields)).cmp_eq(splat(bits))
     }
 
-    #[inline]
     fn lanes_with(&self, bit: u32) -> Mask {
         Mask::of_signs(self.words() << bit.leading_zeros())
     }
 
-    #[inline]
     fn words(&self) -> i32x4 {
         i32x4::new(self.0.map(|operand| operand.bits() as i32))
     }
 
-    #[inline]
     fn from_words(words: i32x4) -> Self {
         Self(words.to_array().map(|word| Operand::from_bits(word as u32)))
     }
 }
 
-#[inline]
 fn splat(bits: u32) -> i32x4 {
     i32x4::splat(bits as i32)
 }
 
 impl OpId {
     /// The results in `lanes`, each in its own position.
-    #[inline]
     pub fn results(self, lanes: Mask) -> Vector {
         Vector::from_words(splat(Operand::from(self.lane(Channel::X)).bits()) | LANES).only(lanes)
     }
@@ -229,7 +198,6 @@ impl OpId {
 impl Neg for Vector {
     type Output = Self;
 
-    #[inline]
     fn neg(self) -> Self {
         self.negated_in(Mask::XYZW)
     }

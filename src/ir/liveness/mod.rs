@@ -133,13 +133,11 @@ impl Liveness {
 
     /// The channels of an instruction's result that matter. For `KIL` and flow control, it is empty
     /// unless the instruction must stay.
-    #[inline]
     pub fn needed(&self, at: Id) -> Mask {
         let need = self.need(at);
         need.stored | need.tested
     }
 
-    #[inline]
     pub(crate) fn need(&self, at: Id) -> Need {
         self.needs[at.index()]
     }

@@ -47,7 +47,6 @@ impl State {
     }
 
     /// Notes a read.
-    #[inline]
     pub fn add(&mut self, register: Register, channels: Mask) {
         if let Some(number) = number_of(register) {
             self.group(number / GROUP).masks[number % GROUP] |= channels.bits();
@@ -55,7 +54,6 @@ impl State {
     }
 
     /// Notes a write, and gives those of its channels that were live.
-    #[inline]
     pub fn take(&mut self, register: Register, channels: Mask) -> Mask {
         let Some(number) = number_of(register) else { return Mask::NONE };
         let Some(group) = self.groups.get_mut(number / GROUP) else { return Mask::NONE };
@@ -85,7 +83,6 @@ impl State {
         self.listed.drain(..).for_each(|group| self.groups[group] = Group::default());
     }
 
-    #[inline]
     fn group(&mut self, index: usize) -> &mut Group {
         let is_listed = self.groups.get(index).is_some_and(|group| group.is_listed);
         if is_listed { &mut self.groups[index] } else { self.list(index) }
@@ -103,7 +100,6 @@ impl State {
 }
 
 /// A register's place in the set, if it can be written.
-#[inline]
 fn number_of(register: Register) -> Option<usize> {
     match register {
         Register::Temp(index) => Some(FIRST_TEMP + usize::from(index)),

@@ -292,7 +292,6 @@ impl Walk<'_> {
 }
 
 /// The lanes in which a `MAD` may fold or take another form. It spares most sums and products those questions.
-#[inline]
 fn may_simplify(a: &Vector, b: &Vector, c: &Vector) -> Mask {
     let is_sum = b.reads_of(Operand::ONE.value());
     a.numbers()

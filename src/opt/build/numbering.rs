@@ -165,13 +165,11 @@ fn compare(graph: &Graph, earlier: &Op, is_same: bool) -> Match {
 }
 
 /// The same for any order and any signs of the operands, and so for equal keys.
-#[inline]
 fn lane_hash([a, b, c]: &[Vector; 3], lane: Channel) -> u32 {
     let [a, b, c] = [a, b, c].map(|arg| u64::from(arg[lane].bits() | 1));
     hash_of((a * b).wrapping_mul(c))
 }
 
-#[inline]
 fn wide_hash(op: &Op) -> u32 {
     let halves = |arg: &Vector| {
         let [x, y, z, w] = arg.0.map(|operand| u64::from(operand.bits()));

@@ -42,12 +42,10 @@ impl Registers {
         self.open_arms = 0;
     }
 
-    #[inline]
     pub fn get(&self, index: RegisterIndex) -> Vector {
         self.values.get(index).copied().unwrap_or(Vector::UNDEFINED)
     }
 
-    #[inline]
     pub fn read(&self, register: Register) -> Vector {
         index_of(register).map_or(Vector::UNDEFINED, |index| self.get(index))
     }
@@ -147,7 +145,6 @@ fn grow(values: &mut Vec<Vector>, index: RegisterIndex) -> &mut Vector {
 
 /// A register's value where two paths meet, but for the lanes in which they differ. Where one is undefined, the other
 /// serves for both.
-#[inline]
 pub fn join(a: &Vector, b: &Vector) -> (Vector, Mask) {
     let (a, b) = (a.or(b), b.or(a));
     (a, !a.agreement(&b))

@@ -72,7 +72,6 @@ impl Walk<'_> {
         Ok(Reach::FallsThrough)
     }
 
-    #[inline]
     fn count_step(&mut self) -> Result<(), Error> {
         self.state.steps += 1;
         let (what, limit) = if self.state.steps > limits::UNROLLED_INSTRUCTIONS {

@@ -79,7 +79,6 @@ impl Walk<'_> {
     }
 
     /// An op at the current place in the program.
-    #[inline]
     pub fn op(&self, kind: Kind, lanes: Mask, args: &[Vector]) -> Op {
         Op {
             block: self.graph.flow.last_block(),
@@ -93,7 +92,6 @@ impl Walk<'_> {
         self.append_landmark(Op { sink, precision: Precision::Free, ..self.op(Kind::Mov, lanes, &[values]) })
     }
 
-    #[inline]
     pub fn append_landmark(&mut self, op: Op) -> OpId {
         let id = self.graph.append(op);
         self.graph.landmarks.push(id);

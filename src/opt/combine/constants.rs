@@ -20,13 +20,11 @@ pub enum Rounding {
 }
 
 impl Rewriter<'_> {
-    #[inline]
     pub fn may_hoist(&self) -> bool {
         self.graph.derived.len() < self.plan.strategy.hoisted_steps
     }
 
     /// Whether `lanes` of `vector` are constants that can be folded with others.
-    #[inline]
     pub fn can_fold(&self, vector: &Vector, lanes: Mask) -> bool {
         if self.may_hoist() { vector.are_constants(lanes) } else { vector.are_numbers(lanes) }
     }

@@ -127,7 +127,6 @@ impl Rewriter<'_> {
     }
 
     /// An argument has one sign and one abs for all lanes, so the CPU applies those of constants that differ.
-    #[inline]
     pub fn even_out_constants(&mut self, id: OpId) {
         let op = &self.graph[id];
         let positions = op.positions_for(op.lanes);

@@ -43,7 +43,6 @@ pub struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    #[inline]
     pub fn notes_on(&self, op: OpId) -> Notes {
         self.notes.get(op.index()).copied().unwrap_or_default()
     }
@@ -65,7 +64,6 @@ impl Rewriter<'_> {
     }
 
     /// Whether `reader` alone reads `operand`, `reads` times, and may change how it is computed.
-    #[inline]
     pub fn owns(&self, reader: &Op, operand: Operand, reads: u32) -> bool {
         let source = &self.graph[operand.op()];
         self.graph.uses(operand.value()) == reads
@@ -130,14 +128,12 @@ impl Rewriter<'_> {
     }
 
     /// The unmodified, imprecise `a * b + c` behind argument `index`, if `reader` alone needs it and may regroup it.
-    #[inline]
     pub fn owned_mad(&self, reader: &Op, index: usize) -> Option<Op> {
         let positions = reader.positions_for(reader.lanes);
         self.owned_mad_in(reader, &reader.args[index], positions)
     }
 
     /// The same, behind `positions` of any vector that `reader` reads.
-    #[inline]
     pub fn owned_mad_in(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let source = &self.graph[arg[positions.first()?].op()];
         if source.kind != Kind::Mad || source.has_output_modifier() || source.is_precise() {
