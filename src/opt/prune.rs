@@ -80,11 +80,10 @@ impl Pruner {
     #[inline(always)]
     fn needed(&self, id: OpId, op: &Op, uses: &[[u32; 4]], keeps_phis: bool) -> Mask {
         let read = |id: OpId| Mask::of_counts(uses[id.index()]);
-        if op.sink == Sink::Free && !matches!(op.kind, Kind::Kill | Kind::Phi) {
-            return op.lanes & read(id);
-        }
         match op.sink {
-            Sink::Free if op.kind == Kind::Phi && !keeps_phis => op.lanes & read(id),
+            Sink::Free if op.kind != Kind::Kill && (op.kind != Kind::Phi || !keeps_phis) => {
+                op.lanes & read(id)
+            }
             Sink::Phi(phi) if !keeps_phis => op.lanes & read(phi),
             Sink::Condition(_) if !self.needs_condition[op.block] => Mask::NONE,
             _ => op.lanes,
@@ -121,7 +120,7 @@ impl Pruner {
     fn sweep(&mut self, graph: &mut Graph, keeps_phis: bool) -> usize {
         let (ops, order) = (graph.ops.as_mut_slice(), graph.order.as_mut_slice());
         let uses = &mut graph.uses[..ops.len()];
-        let (mut start, mut end, mut block) = (order.len(), order.len(), BlockId::FIRST);
+        let (mut start, mut block) = (order.len(), BlockId::END);
         self.runs.clear();
         for at in (0..order.len()).rev() {
             let id = order[at];
@@ -131,16 +130,24 @@ impl Pruner {
                 continue;
             }
             if op.block != block {
-                self.runs.push(Run { block, start, end });
-                (block, end) = (op.block, start);
-                self.need_block(&graph.flow, block);
+                block = op.block;
+                self.start_run(&graph.flow, block, start);
             }
             start -= 1;
             order[start] = id;
             op.for_each_operand(op.lanes, |operand| uses.as_flattened_mut()[operand.value().index()] += 1);
         }
-        self.runs.push(Run { block, start, end });
+        self.start_run(&graph.flow, BlockId::FIRST, start);
         start
+    }
+
+    #[cold]
+    fn start_run(&mut self, flow: &ControlFlow, block: BlockId, end: usize) {
+        if let Some(later) = self.runs.last_mut() {
+            later.start = end;
+        }
+        self.runs.push(Run { block, start: end, end });
+        self.need_block(flow, block);
     }
 
     /// Keeps the branches that lead to `block`.

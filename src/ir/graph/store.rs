@@ -101,6 +101,7 @@ impl Graph {
     }
 
     /// The operand that stands for `number`. Equal magnitudes share a value.
+    #[inline]
     pub fn intern(&mut self, number: f32) -> Operand {
         match number {
             _ if number.to_bits() << 1 == 0 => Operand::ZERO,

@@ -69,12 +69,12 @@ pub(crate) struct Liveness {
     frames: Vec<Frame>,
     saved: Vec<Piece>,
     open_loops: Vec<OpenLoop>,
-    /// How often the present nest has been swept, and how many instructions after it are dead.
-    sweeps: usize,
-    dead_after_nest: usize,
+    /// The last `ENDLOOP` of the present nest, the state after it in `heads`, and how many instructions after it are dead.
     nest_end: Option<Id>,
-    /// The state after the nest, at the start of `heads`.
     after_nest: Range<usize>,
+    dead_after_nest: usize,
+    /// How often the nest has been swept.
+    sweeps: usize,
     /// The loops of the present nest, in the order of their ends from last to first.
     loops: Vec<Loop>,
     next_loop: usize,
@@ -87,9 +87,11 @@ pub(crate) struct Liveness {
 
 impl Liveness {
     /// Analyses a valid program. `live_outputs` gives the channels of each output that are wanted.
-    #[inline(never)]
     pub fn analyse(&mut self, program: &Program, live_outputs: impl Fn(u16) -> Mask) {
-        let list = &program.instructions;
+        self.walk(&program.instructions, &live_outputs);
+    }
+
+    fn walk(&mut self, list: &List<Instruction>, live_outputs: &dyn Fn(u16) -> Mask) {
         self.needs.clear();
         self.needs.resize(list.id_bound(), Need::default());
         self.live.reset();
@@ -99,7 +101,6 @@ impl Liveness {
         let mut cursor = list.last();
         while let Some(at) = cursor {
             let instruction = &list[at];
-            cursor = list.previous(at);
             let wanted = match instruction.destination {
                 Destination { register: register @ Register::Temp(_), mask }
                     if instruction.alu_result.is_none() =>
@@ -107,19 +108,21 @@ impl Liveness {
                     let stored = self.live.take(register, mask);
                     self.record(at, Need { stored, tested: Mask::NONE }, stored == mask)
                 }
-                _ if instruction.opcode.has_destination() => self.step_result(at, instruction, &live_outputs),
-                _ => match self.step_effect(list, at) {
-                    Some(end) => {
+                _ if instruction.opcode.has_destination() => self.step_result(at, instruction, live_outputs),
+                _ => {
+                    let wanted = self.step_effect(at, instruction.opcode);
+                    if let Some(end) = self.restart_nest(list, at) {
                         cursor = Some(end);
                         continue;
                     }
-                    None => self.needed(at),
-                },
+                    wanted
+                }
             };
             if !wanted.is_empty() {
                 self.kept += 1;
                 self.read_for(instruction, wanted);
             }
+            cursor = list.previous(at);
         }
     }
 
@@ -158,42 +161,37 @@ impl Liveness {
         self.record(at, Need { stored, tested }, is_whole)
     }
 
-    /// Judges an instruction with no result. It gives the end of its loop if that must be swept again.
+    /// The same for an instruction with no result.
     #[cold]
-    fn step_effect(&mut self, list: &List<Instruction>, at: Id) -> Option<Id> {
-        let stays = match list[at].opcode {
+    fn step_effect(&mut self, at: Id, opcode: Opcode) -> Mask {
+        let stays = match opcode {
             Opcode::Kil | Opcode::Kilp => true,
             Opcode::If => self.begin_branch(),
             Opcode::Else => self.switch_arms(),
+            Opcode::EndIf => return self.end_branch(at),
             Opcode::BgnLoop => self.begin_loop(),
-            opcode @ (Opcode::Brk | Opcode::Cont) => self.jump(opcode),
-            // An end is judged when its start is reached.
-            opcode @ (Opcode::EndIf | Opcode::EndLoop) => {
-                if opcode == Opcode::EndIf {
-                    self.end_branch(at)
-                } else {
-                    self.end_loop(at)
-                }
-                self.needs[at.index()] = Need::default();
-                return None;
-            }
+            Opcode::EndLoop => return self.end_loop(at),
+            Opcode::Brk | Opcode::Cont => self.jump(opcode),
             _ => false,
         };
-        self.record_effect(at, stays);
-        self.nest_end.filter(|&end| self.open_loops.is_empty() && self.sweeps_again(list, at, end))
+        self.record_effect(at, stays)
     }
 
     #[inline(always)]
     fn record(&mut self, at: Id, need: Need, is_whole: bool) -> Mask {
         self.needs[at.index()] = need;
-        if !is_whole || (need.stored | need.tested).is_empty() {
-            self.dead.push(at);
-        }
-        need.stored | need.tested
+        let wanted = need.stored | need.tested;
+        if is_whole && !wanted.is_empty() { wanted } else { self.note_dead(at) }
     }
 
-    fn record_effect(&mut self, at: Id, stays: bool) {
-        self.record(at, Need { stored: Mask::from_fn(|_| stays), tested: Mask::NONE }, true);
+    #[cold]
+    fn note_dead(&mut self, at: Id) -> Mask {
+        self.dead.push(at);
+        self.needed(at)
+    }
+
+    fn record_effect(&mut self, at: Id, stays: bool) -> Mask {
+        self.record(at, Need { stored: Mask::from_fn(|_| stays), tested: Mask::NONE }, true)
     }
 
     #[inline(always)]
@@ -214,11 +212,13 @@ impl Liveness {
         source.for_each_read(positions, |register, channels| self.live.add(register, channels));
     }
 
-    /// Prepares another sweep of the nest from `start` to `end`, if the last one was not enough.
-    fn sweeps_again(&mut self, list: &List<Instruction>, start: Id, end: Id) -> bool {
+    /// If the nest starts at `start` and needs another sweep, prepares that and gives the nest's end.
+    #[cold]
+    fn restart_nest(&mut self, list: &List<Instruction>, start: Id) -> Option<Id> {
+        let end = self.nest_end.filter(|_| self.open_loops.is_empty())?;
         if !self.is_stale {
-            (self.sweeps, self.nest_end) = (0, None);
-            return false;
+            self.nest_end = None;
+            return None;
         }
         self.live.clear();
         self.dead.truncate(self.dead_after_nest);
@@ -226,7 +226,7 @@ impl Liveness {
         if !self.is_widened && (self.sweeps == MAX_SWEEPS || self.heads.len() > MAX_HEAD_PIECES) {
             self.widen(list, start, end);
         }
-        true
+        Some(end)
     }
 
     /// Nothing can be live within a nest but what it reads and what is live after it.
@@ -243,11 +243,11 @@ impl Liveness {
         self.is_widened = true;
     }
 
-    fn start_sweep(&mut self) {
-        if self.sweeps == 0 {
+    fn start_sweep(&mut self, end: Id) {
+        if self.nest_end.replace(end).is_none() {
             self.loops.clear();
             self.heads.clear();
-            self.is_widened = false;
+            (self.sweeps, self.is_widened) = (0, false);
             self.live.move_to(&mut self.heads);
             (self.after_nest, self.dead_after_nest) = (0..self.heads.len(), self.dead.len());
         }
@@ -269,9 +269,11 @@ impl Liveness {
         is_needed
     }
 
-    fn end_branch(&mut self, at: Id) {
+    /// Nothing is wanted of an end until its start has been judged.
+    fn end_branch(&mut self, at: Id) -> Mask {
         let after = self.open_frame(at);
         self.live.add_all(&self.saved[after]);
+        Mask::NONE
     }
 
     /// An `ELSE` is needed if anything after it is.
@@ -290,10 +292,9 @@ impl Liveness {
         self.close_frame(&frame, self.kept != frame.kept)
     }
 
-    fn end_loop(&mut self, at: Id) {
+    fn end_loop(&mut self, at: Id) -> Mask {
         if self.open_loops.is_empty() {
-            self.nest_end = Some(at);
-            self.start_sweep();
+            self.start_sweep(at);
         }
         let number = self.next_loop;
         self.next_loop += 1;
@@ -306,6 +307,7 @@ impl Liveness {
             self.live.add_all(&self.saved[after.clone()]);
         }
         self.open_loops.push(OpenLoop { number, after, has_break: false });
+        Mask::NONE
     }
 
     /// A jump is needed with its loop, and keeps the branches round it.

@@ -88,7 +88,7 @@ impl State {
         if is_listed { &mut self.groups[index] } else { self.list(index) }
     }
 
-    #[cold]
+    #[inline(never)]
     fn list(&mut self, index: usize) -> &mut Group {
         if index >= self.groups.len() {
             self.groups.resize(index + 16, Group::default());

@@ -171,7 +171,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn transcendental(&mut self, kind: Kind, a: Operand) -> Operand {
-        let exact = self.exact(kind, [a, Operand::ZERO, Operand::ZERO]);
+        let exact = a.is_number().then(|| self.exact(kind, [a, Operand::ZERO, Operand::ZERO])).flatten();
         let arg = Vector::splat(a).only(Mask::X);
         exact.unwrap_or_else(|| self.wide(self.op(kind, Mask::X, &[arg])).lane(Channel::X).into())
     }
@@ -240,12 +240,7 @@ impl Walk<'_> {
     }
 
     /// The number that `kind` makes of `operands`, if they are numbers and the chip would get just the same.
-    #[inline(always)]
-    fn exact(&mut self, kind: Kind, operands: [Operand; 3]) -> Option<Operand> {
-        operands.iter().all(|operand| operand.is_number()).then(|| self.evaluate_exactly(kind, operands))?
-    }
-
-    fn evaluate_exactly(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
+    fn exact(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let numbers = [self.graph.number(a)?, self.graph.number(b)?, self.graph.number(c)?];
         is_exact(kind, numbers, self.features).then(|| self.graph.intern(evaluate(kind, numbers) as f32))
     }
@@ -257,19 +252,14 @@ impl Walk<'_> {
         if matches!(kind, Kind::Cmp | Kind::Dot | Kind::Frc | Kind::Sin | Kind::Cos) {
             self.graph.landmarks.push(id);
         }
-        if has_numbers || self.graph.has_estimates {
+        if (has_numbers || self.graph.has_estimates) && kind.is_alu() {
             self.estimate_lanes(id);
         }
     }
 
     #[inline(never)]
     fn estimate_lanes(&mut self, id: OpId) {
-        let op = &self.graph[id];
-        let is_known = |at| self.graph.estimate(op.args[0][at]).is_some();
-        if !op.kind.is_alu() || !op.positions_for(op.lanes).iter().any(is_known) && op.kind != Kind::Dot {
-            return;
-        }
-        let op = *op;
+        let op = self.graph[id];
         for lane in op.lanes {
             let graph = &*self.graph;
             let numbers = |position| {

@@ -28,7 +28,7 @@ impl Walk<'_> {
         let seen = self.state.computed.insert_unseen(id, left, |lane| lane_hash(args, lane));
         results = results.with(left, &id.results(Mask::XYZW));
         if !(seen | known).is_empty() {
-            return self.reuse_lanes(id, lanes, seen, known, results);
+            return self.reuse_lanes(id, [lanes, seen, known], results);
         }
         self.admit(id, kind, args[0].numbers().intersects(left));
         results
@@ -41,7 +41,7 @@ impl Walk<'_> {
         let args = &self.graph[id].args;
         let seen = self.state.computed.insert_unseen(id, lanes, |lane| lane_hash(args, lane));
         if !seen.is_empty() {
-            return self.reuse_lanes(id, lanes, seen, Mask::NONE, id.results(lanes));
+            return self.reuse_lanes(id, [lanes, seen, Mask::NONE], id.results(lanes));
         }
         self.admit(id, Kind::Mad, false);
         id.results(lanes)
@@ -50,14 +50,7 @@ impl Walk<'_> {
     /// Finishes the latest op, of which `lanes` were asked for. Those that are `seen` may have been computed before,
     /// and folding has found other ops' values for those that are `known`.
     #[inline(never)]
-    fn reuse_lanes(
-        &mut self,
-        id: OpId,
-        lanes: Mask,
-        seen: Mask,
-        mut known: Mask,
-        mut results: Vector,
-    ) -> Vector {
+    fn reuse_lanes(&mut self, id: OpId, [lanes, seen, mut known]: [Mask; 3], mut results: Vector) -> Vector {
         for lane in seen {
             let (graph, op, mut negated) = (&*self.graph, &self.graph[id], false);
             let matches = |earlier: Value| {
@@ -66,9 +59,8 @@ impl Walk<'_> {
                 negated = own_sign != sign;
                 compare(graph, other, other.kind == op.kind && key == own)
             };
-            if let Some(earlier) =
-                self.state.computed.find_or_insert(lane_hash(&op.args, lane), id.lane(lane), matches)
-            {
+            let hash = lane_hash(&op.args, lane);
+            if let Some(earlier) = self.state.computed.find_or_insert(hash, id.lane(lane), matches) {
                 results[lane] = Operand::from(earlier).negated_if(negated);
                 self.graph[id].lanes &= !Mask::from(lane);
                 if earlier.op() != id {

@@ -176,14 +176,7 @@ impl Rewriter<'_> {
         }
         let first_added = self.graph.order.len();
         let op = self.graph[self.id];
-        match &attempt(self, &op, cues) {
-            Some(new) => self.accept(new, first_added, depth),
-            None => false,
-        }
-    }
-
-    #[inline(never)]
-    fn accept(&mut self, new: &Op, first_added: usize, depth: u32) -> bool {
+        let Some(new) = &attempt(self, &op, cues) else { return false };
         self.replace(self.id, *new);
         if depth > 0 && first_added < self.graph.order.len() {
             self.improve_added(first_added, depth - 1);
@@ -200,11 +193,10 @@ impl Rewriter<'_> {
     fn improve_added(&mut self, first: usize, depth: u32) {
         let (id, is_tested) = (self.id, self.notes_on(self.id).is_tested);
         self.notes.resize(self.graph.op_count(), Notes { is_tested, ..Notes::default() });
-        let added: ArrayVec<OpId, MAX_ADDED> = self.graph.order.drain(first..).collect();
+        let mut added = ArrayVec::<OpId, MAX_ADDED>::new();
+        added.extend(self.graph.order.drain(first..));
         self.improve_all(&added, depth);
         self.id = id;
-        if !self.forwards.is_empty() {
-            self.read_forwarded_operands();
-        }
+        self.read_forwarded_operands();
     }
 }

@@ -105,7 +105,7 @@ fn regroup_to_depth(rewriter: &mut Rewriter<'_>, op: &Op, depth: u32) -> Option<
         return None;
     }
     let (mut groups, mut constant) = (Groups::default(), None);
-    for factor in factors {
+    for &factor in &factors {
         constant = match constant {
             _ if !rewriter.can_fold(&factor, lanes) => {
                 groups.push(factor, lanes);
@@ -134,13 +134,13 @@ fn regroup_to_depth(rewriter: &mut Rewriter<'_>, op: &Op, depth: u32) -> Option<
         // The source's own products are in range, so fewer of them are taken apart.
         return (depth > 1).then(|| regroup_to_depth(rewriter, op, depth - 1)).flatten();
     }
-    let [a, b] = multiply_groups(rewriter, op, groups)?;
+    let [a, b] = multiply_groups(rewriter, op, &mut groups)?;
     let a = if omod.is_some() && number < Some(0.0) { -a } else { a };
     Some(Op { args: [a, b, op.args[2]], omod: omod.unwrap_or(op.omod), ..*op })
 }
 
 /// Emits all multiplications but the last, and returns the factors of that one.
-fn multiply_groups(rewriter: &mut Rewriter<'_>, op: &Op, mut groups: Groups) -> Option<[Vector; 2]> {
+fn multiply_groups(rewriter: &mut Rewriter<'_>, op: &Op, groups: &mut Groups) -> Option<[Vector; 2]> {
     let (lanes, first) = (op.lanes, op.lanes.first()?);
     // What is ready first is multiplied first.
     for group in [&mut groups.scalars, &mut groups.vectors] {
@@ -149,12 +149,13 @@ fn multiply_groups(rewriter: &mut Rewriter<'_>, op: &Op, mut groups: Groups) -> 
         });
     }
     let last = if groups.is_mixed() { None } else { groups.scalars.pop().or_else(|| groups.vectors.pop()) };
-    let mut multiply = |group: Factors| {
+    let mut multiply = |group: &Factors| {
         group
-            .into_iter()
+            .iter()
+            .copied()
             .reduce(|product, factor| rewriter.emit_mad(op, lanes, [product, factor, Vector::ZERO]))
     };
-    let [a, b] = match (multiply(groups.vectors), multiply(groups.scalars)) {
+    let [a, b] = match (multiply(&groups.vectors), multiply(&groups.scalars)) {
         (Some(vector), Some(scalar)) => [vector, scalar],
         (one, other) => [last?, one.or(other)?],
     };

@@ -51,11 +51,12 @@ pub fn fuse_exact_product(rewriter: &mut Rewriter<'_>, sum: &Op) -> Option<Op> {
     })
 }
 
-/// The `MAD`s that end in `arg`, each the addend of the one before, for as long as `reader` alone needs them.
-fn chain_behind(rewriter: &Rewriter<'_>, reader: &Op, arg: &Vector) -> Chain {
-    let first = rewriter.owned_mad_in(reader, arg, reader.lanes);
-    let links = core::iter::successors(first, |link| rewriter.owned_mad(link, 2));
-    links.take(MAX_CHAIN).collect()
+/// Adds the `MAD`s that end in `arg`, each the addend of the one before, for as long as `reader` alone needs them.
+fn follow_chain(rewriter: &Rewriter<'_>, reader: &Op, arg: &Vector, chain: &mut Chain) {
+    let mut next = rewriter.owned_mad_in(reader, arg, reader.lanes);
+    while let Some(link) = next.filter(|&link| chain.try_push(link).is_ok()) {
+        next = rewriter.owned_mad(&link, 2);
+    }
 }
 
 /// `reader` as the last of the products in `chain`, which are added to `start` in turn.
@@ -69,8 +70,8 @@ fn rebuild_chain(rewriter: &mut Rewriter<'_>, reader: &Op, chain: &[Op], start: 
 pub fn scale_chain(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let lanes = op.lanes;
     let side = (0..2).find(|&side| rewriter.can_fold(&op.args[1 - side], lanes))?;
-    let (mut chain, scale, added) =
-        (chain_behind(rewriter, op, &op.args[side]), op.args[1 - side], op.args[2]);
+    let (mut chain, scale, added) = (Chain::new(), op.args[1 - side], op.args[2]);
+    follow_chain(rewriter, op, &op.args[side], &mut chain);
     let offset = chain.last()?.args[2];
     let has_offset = !offset.is(Operand::ZERO, lanes);
     let is_weighted = |link: &Op| link.args[..2].iter().any(|factor| rewriter.can_fold(factor, lanes));
@@ -127,7 +128,8 @@ pub fn share_factor(rewriter: &mut Rewriter<'_>, op: &Op) -> Option<Op> {
     let is_shared = |factor: &Operand| factor.value() == a.value() || factor.value() == b.value();
     require(links.take(MAX_CHAIN).any(|link| link[..2].iter().any(is_shared)))?;
 
-    let mut chain = chain_behind(rewriter, op, &op.args[2]);
+    let mut chain = Chain::new();
+    follow_chain(rewriter, op, &op.args[2], &mut chain);
     let (at, [a, b], weight) = chain.iter().enumerate().find_map(|(at, link)| {
         let (terms, weight) = common_factor(op, link)?;
         // Beside an addend, the presubtracts of both halves would leave no address for the weight.

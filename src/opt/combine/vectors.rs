@@ -183,8 +183,7 @@ impl Rewriter<'_> {
         };
         let mut best = (u32::MAX, &forms[0]);
         for form in forms {
-            let total =
-                distance(form[0], model[0]) + distance(form[1], model[1]) + distance(form[2], model[2]);
+            let total = form.iter().zip(model).map(|(&a, b)| distance(a, b)).sum();
             if total < best.0 {
                 best = (total, form);
             }
