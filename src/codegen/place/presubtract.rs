@@ -138,10 +138,6 @@ impl Folds {
         // Each half has one presubtract.
         let mut owners: [Option<TaskId>; 2] = [None; 2];
         for (index, arg) in op.args.iter().enumerate() {
-            let first = arg[positions.first().unwrap_or(Channel::X)];
-            if self.candidates[first.op().index()].is_empty() && !arg.is_scattered(positions) {
-                continue;
-            }
             let mut seen = None;
             for position in positions & !arg.constants() {
                 let task = context.locations[arg[position].value()].task;
@@ -313,7 +309,12 @@ impl Context<'_> {
             return Some(halves);
         }
         // Two sources leave one address in their half, so one of two other arguments must do without it.
-        let others = [[1, 2], [2, 0], [0, 1]][index].map(|other| &op.args[other]);
+        let [a, b, c] = &op.args;
+        let others = match index {
+            0 => [b, c],
+            1 => [c, a],
+            _ => [a, b],
+        };
         let competes = |other: &&Vector| {
             self.competes(other, arg, all & !other.lanes_of(Operand::UNDEFINED), fold, halves)
         };
