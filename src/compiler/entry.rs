@@ -100,11 +100,19 @@ impl Compiler {
         self.has_code = false;
         source.validate_unless_sealed()?;
         options.validate()?;
-        let program = self.preparation.run(source, options, &mut self.pipeline, &mut observer)?;
+        let Self { preparation, pipeline, .. } = self;
+        let mut program = preparation.run(source, options, &[], &mut None)?;
+        let first = Job { program, options }.first_strategy();
+        let mut needs = pipeline.run(Job { program, options }, first, None);
+        // Only an attempt can tell which loops lowering must nest.
+        if !pipeline.long_loops().is_empty() || observer.is_some() {
+            program = preparation.run(source, options, pipeline.long_loops(), &mut observer)?;
+            needs = pipeline.run(Job { program, options }, first, None);
+        }
         let job = Job { program, options };
-        let found = search::best(&mut self.pipeline, job);
+        let found = needs.and_then(|needs| search::best(pipeline, job, needs));
         if observer.is_some() {
-            let strategy = found.as_ref().map_or(job.first_strategy(), |found| found.0);
+            let strategy = found.as_ref().map_or(first, |found| found.0);
             self.pipeline.run(job, strategy, observer)?;
         }
         found?.1.with_inputs(&self.pipeline.code, program).check(options.target)?;

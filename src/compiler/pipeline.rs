@@ -141,13 +141,8 @@ impl Pipeline {
         if is_checked { self.checker.check(&self.code) } else { Ok(()) }
     }
 
-    /// The `BGNLOOP`s of the loops that would outrun the chip's count. An error is left for the attempts to meet.
-    pub fn find_long_loops(&mut self, job: Job<'_>) -> &[Id] {
-        _ = self.builder.run(
-            job.program,
-            &job.plan(Strategy::default_for(job.options.target)),
-            &mut self.graph,
-        );
+    /// The `BGNLOOP`s of the latest attempt's loops that would outrun the chip's count.
+    pub fn long_loops(&self) -> &[Id] {
         &self.builder.long_loops
     }
 

@@ -2,10 +2,9 @@
 
 use super::options::Options;
 use super::pass::{Observer, Pass, Snapshot, show};
-use super::pipeline::{Job, Pipeline};
 use crate::base::error::Error;
 use crate::ir::liveness::Liveness;
-use crate::ir::program::Program;
+use crate::ir::program::{Id, Program};
 use crate::ir::state::StateKey;
 use crate::opt::lower::{self, Lowering};
 
@@ -46,31 +45,24 @@ impl<'a> CopyOnWrite<'a> {
 }
 
 impl Preparation {
-    /// Lowers a valid program, and removes its dead code.
+    /// Lowers a valid program, and removes its dead code. `long_loops` is what an attempt found in an earlier result.
     pub fn run<'a>(
         &'a mut self,
         source: &'a Program,
         options: &Options,
-        pipeline: &mut Pipeline,
+        long_loops: &[Id],
         observer: &mut Observer<'_>,
     ) -> Result<&'a Program, Error> {
         let mut program = CopyOnWrite { source: Some(source), copy: &mut self.copy };
         if lower::is_needed(source, &options.state, options.target) {
             self.lowering.run(program.edit(), &options.state, options.target)?;
         }
-        let analyse = |liveness: &mut Liveness, program: &Program| {
-            liveness.analyse(program, |output| StateKey::new().live_outputs(program, output))
-        };
-        analyse(&mut self.liveness, program.get());
-        if options.target.features().flow_control && self.liveness.has_loops() {
-            let long_loops = pipeline.find_long_loops(Job { program: program.get(), options });
-            if !long_loops.is_empty() {
-                self.lowering.nest_loops(program.edit(), long_loops)?;
-                analyse(&mut self.liveness, program.get());
-            }
+        if !long_loops.is_empty() {
+            self.lowering.nest_loops(program.edit(), long_loops)?;
         }
         program.show(Pass::Lower, observer);
 
+        self.liveness.analyse(program.get(), |output| StateKey::new().live_outputs(program.get(), output));
         if !self.liveness.dead().is_empty() {
             self.liveness.remove_dead_code(program.edit());
         }

@@ -12,10 +12,10 @@ use crate::base::target::Resource;
 use crate::compiler::Effort;
 use crate::opt::strategy::Strategy;
 
-/// Leaves the best code found in the pipeline, and returns how it was made. It may still not fit.
-pub fn best(pipeline: &mut Pipeline, job: Job<'_>) -> Result<(Strategy, Needs), Error> {
+/// Goes on from the first attempt, which has these `needs`. Leaves the best code found in the pipeline, and returns
+/// how it was made. It may still not fit.
+pub fn best(pipeline: &mut Pipeline, job: Job<'_>, needs: Needs) -> Result<(Strategy, Needs), Error> {
     let first = job.first_strategy();
-    let needs = pipeline.run(job, first, None)?;
     if job.options.effort == Effort::Default && needs.excess(job.options.target) == 0 {
         return Ok((first, needs));
     }

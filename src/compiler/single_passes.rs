@@ -76,12 +76,10 @@ impl Compiler {
     /// If the program is invalid or asks for something that the chip lacks.
     pub fn pair(&mut self, program: &Program, options: &Options) -> Result<PairedProgram, Error> {
         program.validate()?;
-        let program = self.preparation.run(program, options, &mut self.pipeline, &mut None)?;
-        let plan = Job { program, options }.plan(Strategy {
-            fuse: false,
-            vectorise: false,
-            ..Strategy::default_for(options.target)
-        });
+        let (source, strategy) = (program, Strategy::default_for(options.target));
+        let plan = Job { program, options }.plan(Strategy { fuse: false, vectorise: false, ..strategy });
+        self.pipeline.simplify(self.preparation.run(source, options, &[], &mut None)?, &plan)?;
+        let program = self.preparation.run(source, options, self.pipeline.long_loops(), &mut None)?;
         self.pipeline.simplify(program, &plan)?;
         self.pipeline.combine(&plan);
         self.pipeline.pair(program, &mut { plan }, &mut None)?;

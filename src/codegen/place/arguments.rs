@@ -27,7 +27,6 @@ pub struct Resolver<'a> {
     pub locations: &'a mut Locations,
     pub folds: &'a Folds,
     pub features: &'static Features,
-    pub is_frugal: bool,
     pub tables: &'a mut Tables,
     pub constants: &'a mut ConstantPool,
     pub dependences: &'a mut IdVec<DependenceId, Dependence>,

@@ -11,7 +11,7 @@ use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
 use super::readable::{inline_lanes, reads_any};
 use crate::base::condition::require;
-use crate::base::id::{EntityId, IdVec, entity_id};
+use crate::base::id::{IdVec, entity_id};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
 use crate::ir::machine::{ALPHA, HALVES, RGB, half_of};
 use crate::ir::program::{Channel, Literal, Mask, Presubtract};
@@ -57,6 +57,8 @@ pub struct Folds {
     by_task: IdVec<TaskId, Option<FoldId>>,
     /// For each op, the lanes of those of its tasks that were candidates.
     candidates: Vec<Mask>,
+    /// The tasks that are candidates or may read one, each with whether it may.
+    involved: Vec<(TaskId, bool)>,
 }
 
 /// Whether `op` is a sum of a form that might be folded.
@@ -106,25 +108,27 @@ impl Folds {
         self.by_task.reset(context.locations.tasks.len(), None);
         self.candidates.clear();
         self.candidates.resize(graph.op_count(), Mask::NONE);
-        let mut first = usize::MAX;
-        for (index, (&task, id)) in context.locations.tasks.iter().zip(self.by_task.iter_mut()).enumerate() {
-            if may_fold(&graph[task.op])
-                && !takes_candidate(graph, task, &self.candidates)
+        for (id, &task) in context.locations.tasks.ids().zip(context.locations.tasks.iter()) {
+            let op = &graph[task.op];
+            let is_reader = reads_any(op, task.lanes, |source| !self.candidates[source.index()].is_empty());
+            if may_fold(op)
+                && !(is_reader && takes_candidate(graph, task, &self.candidates))
                 && let Some(fold) = context.candidate(task)
             {
-                *id = Some(self.folds.push(fold));
+                self.by_task[id] = Some(self.folds.push(fold));
                 self.candidates[task.op.index()] |= task.lanes;
-                first = first.min(index);
+            } else if !is_reader {
+                continue;
             }
+            self.involved.push((id, is_reader));
         }
-        for id in (first..self.by_task.len()).rev().map(TaskId::new) {
+        while let Some((id, is_reader)) = self.involved.pop() {
             let task = context.locations.tasks[id];
             let is_folded = self.of(id).is_some_and(|(_, fold)| context.commit(task, fold));
             if !is_folded {
                 self.by_task[id] = None;
             }
-            let op = &graph[task.op];
-            if reads_any(op, task.lanes, |source| !self.candidates[source.index()].is_empty()) {
+            if is_reader {
                 self.ask_reader(&mut context, task, is_folded);
             }
         }

@@ -50,12 +50,12 @@ impl Selector {
         machine.constants.clear();
         machine.flow.copy_from(&graph.flow);
 
+        let (tasks, is_frugal) = (core::mem::take(&mut locations.tasks), plan.strategy.frugal_constants);
         let mut resolver = Resolver {
             graph,
             locations,
             folds,
             features: plan.features,
-            is_frugal: plan.strategy.frugal_constants,
             tables,
             constants: &mut machine.constants,
             dependences: &mut machine.dependences,
@@ -64,20 +64,23 @@ impl Selector {
             first_dependence: 0,
             has_fold: false,
         };
-        for id in resolver.locations.tasks.ids() {
-            let task = resolver.locations.tasks[id];
+        for (id, &task) in tasks.ids().zip(tasks.iter()) {
             let op = &graph[task.op];
-            let rescaled = resolver.is_frugal.then(|| resolver.with_scale_as_omod(op)).flatten();
-            match folds.of(id) {
-                Some((fold_id, fold)) => resolver.address_fold(fold_id, fold, task.lanes),
-                None => {
-                    resolver.tables.machine_ops[id] =
-                        Some(resolver.select(task, rescaled.as_ref().unwrap_or(op), &mut machine.ops))
+            resolver.tables.machine_ops[id] = match folds.of(id) {
+                Some((fold_id, fold)) => {
+                    resolver.address_fold(fold_id, fold, task.lanes);
+                    continue;
                 }
-            }
+                None if is_frugal => {
+                    let op = resolver.with_scale_as_omod(op).unwrap_or(*op);
+                    Some(resolver.select(task, &op, &mut machine.ops))
+                }
+                None => Some(resolver.select(task, op, &mut machine.ops)),
+            };
         }
+        locations.tasks = tasks;
         machine.last_uses.truncate(machine.ops.len());
-        if plan.strategy.frugal_constants {
+        if is_frugal {
             store_scalars_once(machine, plan);
         }
         machine.free_channels.clear();

@@ -126,10 +126,6 @@ impl Liveness {
         }
     }
 
-    pub fn has_loops(&self) -> bool {
-        !self.loops.is_empty()
-    }
-
     pub fn dead(&self) -> &[Id] {
         &self.dead
     }
