@@ -124,6 +124,7 @@ impl Pipeline {
             self.machine.verify(plan.features)?;
         }
         show(Pass::Place, Snapshot::Machine(&self.machine), observer);
+        self.scheduler.wants_lines = observer.is_some();
         self.scheduler.run(&mut self.machine, plan, &mut self.code)?;
         self.deriver.run(&self.graph, &mut self.code);
         // This is the order in which Mesa numbers inputs.

@@ -98,11 +98,6 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn is_folded(&self, operand: Operand) -> bool {
-        self.locations[operand.value()].task.is_some_and(|task| self.tables.machine_ops[task].is_none())
-    }
-
     /// Makes `argument` address a computed value, and returns its channel.
     #[inline(always)]
     fn read(&mut self, argument: &mut MachineArgument, operand: Operand) -> Channel {

@@ -190,6 +190,11 @@ impl Locations {
         self.in_place.get(op.index()).copied().unwrap_or(Mask::NONE)
     }
 
+    /// Notes that `task` will not be computed after all.
+    pub fn displace(&mut self, task: Task) {
+        self.in_place.get_mut(task.op.index()).into_iter().for_each(|lanes| *lanes &= !task.lanes);
+    }
+
     /// Whether `lanes` of `wanted`, of which `first` is one, are such lanes of one op, with the same modifiers.
     #[inline]
     pub fn is_in_place(&self, wanted: &Vector, lanes: Mask, first: Channel) -> bool {

@@ -69,6 +69,7 @@ impl Selector {
             resolver.tables.machine_ops[id] = match folds.of(id) {
                 Some((fold_id, fold)) => {
                     resolver.address_fold(fold_id, fold, task.lanes);
+                    resolver.locations.displace(task);
                     continue;
                 }
                 None if is_frugal => {
@@ -282,7 +283,7 @@ impl Resolver<'_> {
     fn resolve_scalars(&mut self, args: &[Vector], lane: Channel, arguments: &mut Arguments) {
         self.has_fold = false;
         args.iter().for_each(|arg| self.scalar(add(arguments), arg[lane]));
-        if self.has_fold {
+        if self.has_fold && has_pending_constant(arguments) {
             self.resolve_constants(args, lane.into(), arguments);
         }
     }
@@ -297,13 +298,13 @@ impl Resolver<'_> {
                 self.scalar(argument, arg[first]);
             } else if arg.are_constants(lanes) {
                 has_constant_vectors = true;
-            } else if self.locations.is_in_place(arg, lanes, first) && !self.is_folded(arg[first]) {
+            } else if self.locations.is_in_place(arg, lanes, first) {
                 self.in_place(argument, arg[first], lanes);
             } else {
                 self.varied(argument, arg, lanes);
             }
         }
-        if has_constant_vectors || self.has_fold {
+        if has_constant_vectors || (self.has_fold && has_pending_constant(arguments)) {
             self.resolve_constants(args, lanes, arguments);
         }
     }
@@ -423,6 +424,10 @@ impl Resolver<'_> {
             is_unscaled: sampler.target == TextureTarget::Rect,
         }
     }
+}
+
+fn has_pending_constant(arguments: &[MachineArgument]) -> bool {
+    arguments.iter().any(|argument| matches!(argument.pending, Pending::Constant(_)))
 }
 
 /// Adds an unused argument, to be filled in.

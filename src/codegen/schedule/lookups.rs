@@ -6,7 +6,7 @@ use super::run::{Run, Scheduler};
 use super::stages::samples;
 use crate::base::id::EntityId;
 use crate::ir::machine::{MachineOpId, Unit};
-use crate::ir::paired::{Pair, PairedInstruction};
+use crate::ir::paired::PairedInstruction;
 
 /// How many later stages are searched for lookups that could come along.
 const REACH: usize = 64;
@@ -26,7 +26,7 @@ impl Run<'_> {
         if !has_semaphore
             && matches!(self.code.instructions.iter().next_back(), Some(PairedInstruction::Fetch(_)))
         {
-            self.push(PairedInstruction::Alu(Pair::default()), [0; 4]);
+            self.push_filler(false);
         }
         self.lookup_blocks += 1;
         self.latest_pair += 1;
@@ -38,7 +38,8 @@ impl Run<'_> {
             let id = self.state.lookups[at];
             let op = &self.machine.ops[id];
             let fetch = emit::fetch(op, has_semaphore && at + 1 == count);
-            self.push(PairedInstruction::Fetch(fetch), [op.line, 0, 0, 0]);
+            self.code.instructions.push(PairedInstruction::Fetch(fetch));
+            self.note_lines([id]);
             self.issue::<false>(id);
         }
     }

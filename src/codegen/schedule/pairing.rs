@@ -125,9 +125,8 @@ impl Run<'_> {
             emit::pair(bundle, self.machine, self.plan.features, pair);
         }
         self.latest_pair += 1;
-        let mut lines = [0; 4];
-        for (&(id, channel), line) in bundle.members.iter().zip(&mut lines) {
-            *line = self.machine.ops[id].line;
+        self.note_lines(bundle.members.iter().map(|member| member.0));
+        for &(id, channel) in &bundle.members {
             self.issue::<true>(id);
             if let Some(channel) = channel
                 && let Some(writer) = bundle.halves[half_of(channel)]
@@ -136,6 +135,5 @@ impl Run<'_> {
                 self.settle(id, temp, channel);
             }
         }
-        self.state.lines.push(lines);
     }
 }

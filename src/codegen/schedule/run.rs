@@ -10,7 +10,7 @@ use super::ranking::Ranking;
 use super::stages::Stages;
 use crate::base::id::EntityId;
 use crate::ir::machine::{MachineOpId, MachineProgram, Temp, Unit, Write};
-use crate::ir::paired::{PairedInstruction, PairedProgram};
+use crate::ir::paired::{Pair, PairedInstruction, PairedProgram};
 use crate::ir::program::{Channel, Mask};
 use crate::opt::strategy::Plan;
 
@@ -31,8 +31,9 @@ pub struct Scheduler {
     pub fetches: usize,
     /// One, and one more for each block of lookups that does not start the program.
     pub indirections: usize,
-    /// By the id of the instruction.
+    /// By the id of the instruction, if they are wanted.
     pub lines: Vec<Lines>,
+    pub wants_lines: bool,
 }
 
 pub(super) struct Run<'a> {
@@ -54,10 +55,19 @@ pub(super) struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// Notes the lines of `ops` for the instructions that have been added since the last note.
     #[inline(always)]
-    pub fn push(&mut self, instruction: PairedInstruction, lines: Lines) {
-        self.code.instructions.push(instruction);
-        self.state.lines.push(lines);
+    pub fn note_lines(&mut self, ops: impl IntoIterator<Item = MachineOpId>) {
+        if self.state.wants_lines {
+            let mut lines = [0; 4];
+            lines.iter_mut().zip(ops).for_each(|(line, op)| *line = self.machine.ops[op].line);
+            self.state.lines.resize(self.code.instructions.len(), lines);
+        }
+    }
+
+    pub fn push_filler(&mut self, is_output: bool) {
+        self.code.instructions.push(PairedInstruction::Alu(Pair { is_output, ..Pair::default() }));
+        self.note_lines([]);
     }
 
     /// The first op by rank that has not been issued.

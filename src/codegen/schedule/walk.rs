@@ -6,9 +6,9 @@ use super::pressure::ONE_REGISTER;
 use super::run::{Run, Scheduler};
 use crate::base::error::Error;
 use crate::base::target::Resource;
-use crate::ir::flow::BlockId;
+use crate::ir::flow::{BlockId, Exit};
 use crate::ir::machine::{Address, MachineOpId, MachineProgram, Operation, Unit, Write};
-use crate::ir::paired::{InputPlacement, Pair, PairedInstruction, PairedProgram};
+use crate::ir::paired::{InputPlacement, PairedInstruction, PairedProgram};
 use crate::opt::strategy::Plan;
 
 impl Scheduler {
@@ -80,15 +80,12 @@ impl Run<'_> {
                     .ok_or_else(|| Error::internal(alloc::format!("{id:?} fits no instruction")))?,
             }
         }
-        let line = self.state.lines.last().map_or(0, |lines| lines[0]);
-        self.state.linker.emit(
-            self.machine.flow.blocks[block].exit,
-            &mut self.code.instructions,
-            self.plan.features.forms,
-        );
-        if self.state.lines.len() < self.code.instructions.len() {
-            self.state.lines.resize(self.code.instructions.len(), [line, 0, 0, 0]);
-            self.latest_pair += 1;
+        let (exit, code) = (self.machine.flow.blocks[block].exit, &mut self.code.instructions);
+        self.state.linker.emit(exit, code, self.plan.features.forms);
+        self.latest_pair += u32::from(exit != Exit::Next);
+        if self.state.wants_lines {
+            let line = self.state.lines.last().map_or(0, |lines| lines[0]);
+            self.state.lines.resize(code.len(), [line, 0, 0, 0]);
         }
         Ok(())
     }
@@ -112,7 +109,7 @@ impl Run<'_> {
             _ => false,
         };
         if !ends_well {
-            self.push(PairedInstruction::Alu(Pair { is_output: true, ..Pair::default() }), [0; 4]);
+            self.push_filler(true);
         }
         self.code.constants.clear();
         self.code.constants.extend(self.machine.constants.sources());

@@ -20,12 +20,17 @@ impl Run<'_> {
     #[inline]
     pub fn find_candidates(&mut self, stage: StageId, last_block: BlockId) {
         match self.follows_pressure {
-            true => self.find_candidates_with::<true>(stage, last_block),
+            true => self.find_candidates_under_pressure(stage, last_block),
             false => self.find_candidates_with::<false>(stage, last_block),
         }
     }
 
     #[inline(never)]
+    fn find_candidates_under_pressure(&mut self, stage: StageId, last_block: BlockId) {
+        self.find_candidates_with::<true>(stage, last_block)
+    }
+
+    #[inline(always)]
     fn find_candidates_with<const FOLLOWS_PRESSURE: bool>(&mut self, stage: StageId, last_block: BlockId) {
         let Scheduler { nodes, ranking, ready, pressure, candidates, .. } = &mut *self.state;
         let (ops, nodes, strategy) = (ranking.ops.as_slice(), nodes.as_slice(), &self.plan.strategy);

@@ -62,6 +62,9 @@ impl MachineArgument {
         if self.pending != Pending::Unplaced(own) {
             return;
         }
+        if (temp, channel) == (own, Channel::X) {
+            return self.pending = Pending::Nothing;
+        }
         let addresses = core::mem::take(&mut self.addresses[RGB]);
         self.addresses[half_of(channel)] =
             addresses.map(|held| if held == own.into() { temp.into() } else { held });

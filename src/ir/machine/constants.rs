@@ -46,14 +46,21 @@ impl Scalar {
         Self(kind | u32::from(index) << 2 | channel as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn source(self) -> ConstantSource {
         let (index, channel) = ((self.0 >> 2) as u16, Channel::from_bits(self.0 as usize));
         match self.0 {
             ..Self::DRAW_TIME => ConstantSource::Value(self.0),
             Self::UNIFORM..Self::DERIVED => ConstantSource::Uniform(index, channel),
-            Self::DERIVED..Self::STATE => ConstantSource::Derived(index),
             _ if self == Self::FREE => ConstantSource::Unused,
+            _ => self.rare_source(index, channel),
+        }
+    }
+
+    #[cold]
+    fn rare_source(self, index: u16, channel: Channel) -> ConstantSource {
+        match self.0 {
+            Self::DERIVED..Self::STATE => ConstantSource::Derived(index),
             _ if self == Self::ANY_NEGATIVE => ConstantSource::Value((-1.0_f32).to_bits()),
             _ if self == Self::ANY_POSITIVE => ConstantSource::Value(1.0_f32.to_bits()),
             _ => {
