@@ -65,16 +65,17 @@ impl Selector {
             has_fold: false,
         };
         for (id, &task) in tasks.ids().zip(tasks.iter()) {
-            let op = &graph[task.op];
+            let (mut op, rescaled);
+            op = &graph[task.op];
+            if is_frugal {
+                rescaled = resolver.with_scale_as_omod(op);
+                op = rescaled.as_ref().unwrap_or(op);
+            }
             resolver.tables.machine_ops[id] = match folds.of(id) {
                 Some((fold_id, fold)) => {
                     resolver.address_fold(fold_id, fold, task.lanes);
                     resolver.locations.displace(task);
                     continue;
-                }
-                None if is_frugal => {
-                    let op = resolver.with_scale_as_omod(op).unwrap_or(*op);
-                    Some(resolver.select(task, &op, &mut machine.ops))
                 }
                 None => Some(resolver.select(task, op, &mut machine.ops)),
             };
@@ -116,7 +117,7 @@ fn store_scalars_once(machine: &mut MachineProgram, plan: &Plan) {
 
 impl Resolver<'_> {
     /// Adds the machine op of `task` to `ops`.
-    #[inline(never)]
+    #[inline(always)]
     fn select(&mut self, task: Task, op: &Op, ops: &mut IdVec<MachineOpId, MachineOp>) -> MachineOpId {
         (self.user, self.first_dependence) = (ops.next_id(), self.dependences.len());
         ops.push(MachineOp {

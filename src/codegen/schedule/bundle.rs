@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::base::target::Features;
-use crate::ir::machine::{ALPHA, MachineOpId, MachineProgram, Sources, Unit, Write};
+use crate::ir::machine::{ALPHA, MachineOp, MachineOpId, MachineProgram, Sources, Unit, Write};
 use crate::ir::program::Channel;
 
 /// An instruction under construction. Whatever it holds fits the hardware.
@@ -17,6 +17,15 @@ pub struct Bundle {
 }
 
 impl Bundle {
+    /// An instruction in which `id` has `half`, or both if it needs them.
+    #[inline(always)]
+    pub fn start(&mut self, id: MachineOpId, half: usize, machine: &mut MachineProgram) -> Option<()> {
+        let op = &mut machine.ops[id];
+        self.sources.add_all(&op.arguments, op.is_derivative())?;
+        self.seat(id, half, op);
+        Some(())
+    }
+
     /// Gives `id` the idle `half`, or both if it needs them. Says whether it fits.
     #[inline]
     #[must_use]
@@ -43,15 +52,20 @@ impl Bundle {
             self.sources = before;
             return false;
         }
+        self.seat(id, half, &mut machine.ops[id]);
+        true
+    }
+
+    #[inline(always)]
+    fn seat(&mut self, id: MachineOpId, half: usize, op: &mut MachineOp) {
         self.halves[half] = Some(id);
         let channel =
             (op.unit == Unit::Either).then_some(if half == ALPHA { Channel::W } else { Channel::X });
         match channel {
-            Some(channel) => machine.ops[id].channels = channel.into(),
+            Some(channel) => op.channels = channel.into(),
             None if op.unit == Unit::Both => self.halves = [Some(id); 2],
             None => {}
         }
         self.members.push((id, channel));
-        true
     }
 }

@@ -5,7 +5,6 @@ use super::candidates::{Classes, Set, members};
 use super::emit;
 use super::nodes::{Node, StageId};
 use super::run::Run;
-use crate::base::condition::require;
 use crate::base::costs;
 use crate::base::id::EntityId;
 use crate::ir::flow::BlockId;
@@ -38,7 +37,7 @@ impl Run<'_> {
             self.plan.decide_by(Choice::Unit, op.index(), is_alpha_wanted)
         };
         let mut bundle = Bundle::default();
-        require(bundle.add(op, if takes_rgb { RGB } else { ALPHA }, self.machine, self.plan.features))?;
+        bundle.start(op, if takes_rgb { RGB } else { ALPHA }, self.machine)?;
 
         // A `NOP` costs a whole cycle, which is more than an idle half does.
         let avoids_nop = classes.need_nop & taken == 0 && self.plan.strategy.avoid_nops;

@@ -297,22 +297,28 @@ impl ConstantPool {
         lanes: Mask,
         arrangement: Arrangement,
     ) -> (SlotId, Swizzle) {
-        let Some(first) = lanes.first() else { unreachable!("a vector has lanes") };
         let reach = if arrangement == Arrangement::Fixed { lanes } else { Mask::XYZ };
-        let distinct =
-            lanes.filter(|lane| (Slot(*wanted).channels_with(wanted[lane]) & lanes).first() == Some(lane));
+        let (mut distinct, mut new) = (Mask::NONE, Mask::NONE);
+        for lane in lanes {
+            if !Slot(*wanted).channels_with(wanted[lane]).intersects(distinct) {
+                distinct |= lane;
+                new |= if self.seen.replace(wanted[lane].hash(), true) { Mask::NONE } else { lane.into() };
+            }
+        }
         let (mut best, mut fewest) = (None, 4);
         for (index, held) in self.searched() {
             // It must take in at least the scalars that it has nowhere.
-            let free = held.channels_with(Scalar::FREE) & reach;
-            if (!free.is_empty() || !held.channels_with(wanted[first]).is_empty())
-                && (distinct & !Slot(*wanted).shared_with(held)).len() <= fewest.min(free.len())
+            let free = (held.channels_with(Scalar::FREE) & reach).len();
+            if free >= new.len()
+                && (distinct & !Slot(*wanted).shared_with(held)).len() <= fewest.min(free)
                 && let Some((added, filled, swizzle)) = fit(held, wanted, lanes, arrangement)
                 && added <= fewest
             {
                 best = Some((index, filled, swizzle));
-                let Some(fewer) = added.checked_sub(1) else { break };
-                fewest = fewer;
+                if added <= new.len() {
+                    break;
+                }
+                fewest = added - 1;
             }
         }
         let (index, filled, swizzle) = best.unwrap_or_else(|| {
@@ -320,7 +326,6 @@ impl ConstantPool {
             (self.slots.push(Slot::FREE).index(), filled, swizzle)
         });
         self.slots[SlotId::new(index)] = filled;
-        lanes.iter().for_each(|lane| self.seen.set(wanted[lane].hash(), true));
         (SlotId::new(index), swizzle)
     }
 }

@@ -62,7 +62,7 @@ fn control(address: u32, field: Field, value: impl Into<u32>) -> RegisterWrite {
     RegisterWrite::new(address, field.place(value.into()))
 }
 
-#[inline(never)]
+#[inline]
 pub(super) fn encode_pair(pair: &Pair) -> Result<[u32; WORDS], Error> {
     check(pair, R500)?;
     if !pair.is_output && (pair.writes_depth || !(pair.rgb.output | pair.alpha.output).is_empty()) {
