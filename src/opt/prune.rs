@@ -77,7 +77,6 @@ impl Pruner {
     }
 
     /// The lanes of `op` that are needed, going by the reads that have been counted.
-    #[inline(always)]
     fn needed(&self, id: OpId, op: &Op, uses: &[[u32; 4]], keeps_phis: bool) -> Mask {
         let read = |id: OpId| Mask::of_counts(uses[id.index()]);
         match op.sink {
@@ -116,7 +115,6 @@ impl Pruner {
 
     /// Walks backwards, drops the lanes that are not read, and counts the reads of the others.
     /// What is left of the order moves to its end, and starts at the place that is returned.
-    #[inline(never)]
     fn sweep(&mut self, graph: &mut Graph, keeps_phis: bool) -> usize {
         let (ops, order) = (graph.ops.as_mut_slice(), graph.order.as_mut_slice());
         let uses = &mut graph.uses[..ops.len()];

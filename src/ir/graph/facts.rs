@@ -28,6 +28,7 @@ impl Guard {
 
 impl Graph {
     /// The operand's value, if it is known at compile time.
+    #[inline(always)]
     pub fn number(&self, operand: Operand) -> Option<f32> {
         let Kind::Number(bits) = self[operand.is_number().then_some(operand)?.op()].kind else {
             return None;
@@ -39,6 +40,7 @@ impl Graph {
 
     /// The arguments behind the operand's value, if a `kind` with no output modifier computes it.
     /// The operand's own modifiers are left to the caller.
+    #[inline(always)]
     pub fn args_of(&self, operand: Operand, kind: Kind) -> Option<[Operand; 3]> {
         let op = &self[operand.op()];
         let lane = if kind.is_lanewise() { operand.value().lane() } else { Channel::X };
@@ -46,6 +48,7 @@ impl Graph {
     }
 
     /// `[d, p, q]` if the operand is `d < 0 ? p : q`.
+    #[inline(always)]
     pub fn as_select(&self, operand: Operand) -> Option<[Operand; 3]> {
         let [test, below, other] = self.args_of(operand, Kind::Cmp)?;
         Some([test, below.modified_like(operand), other.modified_like(operand)])

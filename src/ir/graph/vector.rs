@@ -150,7 +150,6 @@ impl Vector {
     }
 
     /// Whether `lanes` come from several ops, which are not all constants.
-    #[inline(always)]
     pub fn is_scattered(&self, lanes: Mask) -> bool {
         let first = self[lanes.first().unwrap_or(Channel::X)];
         !if first.is_constant() { self.constants() } else { self.lanes_from(first.op()) }.covers(lanes)

@@ -29,7 +29,6 @@ impl Walk<'_> {
         self.mad(lanes, a, b, Vector::ZERO)
     }
 
-    #[inline(never)]
     pub(super) fn mad(&mut self, lanes: Mask, a: Vector, b: Vector, c: Vector) -> Vector {
         let [a, b] = if a.are_numbers(lanes) && !b.are_numbers(lanes) { [b, a] } else { [a, b] };
         if may_simplify(&a, &b, &c).intersects(lanes) || lanes.is_empty() {
@@ -196,7 +195,6 @@ impl Walk<'_> {
     }
 
     /// The result of one lane of a lanewise op, if it needs no instruction. A `Mov` here is a clamp.
-    #[inline(always)]
     pub(super) fn fold(&mut self, kind: Kind, [a, b, c]: [Operand; 3]) -> Option<Operand> {
         let graph = &*self.graph;
         match kind {

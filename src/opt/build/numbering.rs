@@ -35,7 +35,6 @@ impl Walk<'_> {
     }
 
     /// The same, for a `MAD` that has nothing to fold.
-    #[inline(always)]
     pub(super) fn plain_mad(&mut self, lanes: Mask, args: [Vector; 3]) -> Vector {
         let id = self.graph.add(self.op(Kind::Mad, lanes, &args));
         let args = &self.graph[id].args;

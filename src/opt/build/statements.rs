@@ -84,7 +84,6 @@ impl Walk<'_> {
         Err(ErrorKind::TooLarge { what, limit }.at(self.span))
     }
 
-    #[inline(always)]
     fn assign(&mut self, instruction: &Instruction) -> Result<(), Error> {
         let (opcode, mut lanes) = (instruction.opcode, instruction.destination.mask);
         let is_modified =

@@ -147,14 +147,12 @@ impl Rewriter<'_> {
     }
 
     /// Whether the results of `op` are known, or can be left to the CPU.
-    #[inline(always)]
     pub fn has_constant_results(&self, op: &Op) -> bool {
         let is_hoisted =
             || self.may_hoist() && op.args.iter().all(|arg| arg.are_constants(op.positions_for(op.lanes)));
         (op.known.covers(op.lanes) || is_hoisted()) && !op.is_precise() && is_hoistable(op)
     }
 
-    #[inline(never)]
     pub fn replace_by_constants(&mut self) {
         let op = self.graph[self.id];
         let constants = Vector::from_fn(op.lanes, |lane| {

@@ -328,6 +328,7 @@ impl<'a, 'b> Sum<'a, 'b> {
     }
 
     /// Adds `a * b`, under the weight of `term`.
+    #[inline(always)]
     fn add_product(&mut self, term: &Term, a: &Vector, b: &Vector) -> Option<()> {
         let (lanes, graph) = (self.lanes, &*self.rewriter.graph);
         let (value, factor) = if self.is_constant(b) { (a, b) } else { (b, a) };

@@ -94,7 +94,6 @@ impl Combiner {
 }
 
 impl Rewriter<'_> {
-    #[inline(never)]
     fn improve_all(&mut self, ids: &[OpId], depth: u32) {
         for &id in ids {
             self.improve(id, depth);
@@ -102,7 +101,6 @@ impl Rewriter<'_> {
     }
 
     /// Rewrites `id` for as long as a rule applies, then gives it its place in the order.
-    #[inline(always)]
     fn improve(&mut self, id: OpId, depth: u32) {
         let mut op = &self.graph[id];
         if op.lanes.is_empty() {
@@ -140,7 +138,6 @@ impl Rewriter<'_> {
     }
 
     /// Applies a rule that had to wait until no reader could swallow `id`.
-    #[inline(always)]
     fn finish(&mut self, id: OpId) {
         let op = &self.graph[id];
         if op.lanes.is_empty() {
@@ -169,7 +166,6 @@ impl Rewriter<'_> {
     }
 
     /// Rewrites the op at hand by the first rule that applies. Says whether another might then.
-    #[inline(always)]
     fn apply(&mut self, attempt: Attempt, cues: Cues, depth: u32) -> bool {
         if !self.plan.decide(Choice::Rewrite, self.id, self.plan.strategy.fuse) {
             return false;

@@ -88,7 +88,6 @@ impl Rewriter<'_> {
     }
 
     /// The op behind `arg`, if `reader` alone needs those results. See [`Self::behind`].
-    #[inline(never)]
     pub fn owned(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let is_sole_reader = arg.all(positions, |operand| {
             let uses = self.graph.uses(operand.value());
@@ -98,6 +97,7 @@ impl Rewriter<'_> {
     }
 
     /// An op that computes `positions` of `arg`, modifiers and all, as it could be computed beside `reader`.
+    #[inline(always)]
     pub fn behind(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let first = arg[positions.first()?];
         let source = &self.graph[first.op()];
@@ -134,6 +134,7 @@ impl Rewriter<'_> {
     }
 
     /// The same, behind `positions` of any vector that `reader` reads.
+    #[inline(always)]
     pub fn owned_mad_in(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let source = &self.graph[arg[positions.first()?].op()];
         if source.kind != Kind::Mad || source.has_output_modifier() || source.is_precise() {

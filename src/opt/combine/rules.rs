@@ -104,7 +104,6 @@ const PRECISE_PRODUCTS: Rules = rules![weighted(ANY_OP) => constants::scale_by_o
 const PRECISE_SUMS: Rules = rules![operand(PRODUCT) => sums::fuse_exact_product];
 
 /// The rules that may apply to `op`, and its cues. Each arm works out only the cues that its rules ask for.
-#[inline(always)]
 pub fn for_op(rewriter: &Rewriter<'_>, op: &Op) -> Option<(Attempt, Cues)> {
     let offer =
         |rules: &Rules, cues: Cues| (cues & rules.cues != 0).then_some((rules.attempt, cues & rules.cues));
@@ -133,7 +132,6 @@ pub fn for_op(rewriter: &Rewriter<'_>, op: &Op) -> Option<(Attempt, Cues)> {
 }
 
 /// Whether [`finish_product`] may have a rule for this product.
-#[inline(always)]
 pub fn may_finish(rewriter: &Rewriter<'_>, op: &Op) -> bool {
     let [a, b, _] = op.lane_args(op.lanes.first().unwrap_or(Channel::X));
     b.is_number() || op.saturate || rewriter.may_be_mask(a) || rewriter.may_be_mask(b)
