@@ -89,7 +89,7 @@ impl Pruner {
         }
     }
 
-    /// Drops the lanes of phis that nothing needs. The writers of one that heads a loop learn of a read only in the next sweep.
+    /// Drops the lanes of phis that nothing needs. In a loop, their writers learn of a read only in the next sweep.
     #[cold]
     fn trim_phis(&mut self, graph: &mut Graph) {
         let Graph { ops, uses, order, flow, .. } = graph;

@@ -17,7 +17,7 @@ pub struct Graph {
     pub uses: Vec<[u32; 4]>,
     /// The ops that compute or receive something, by block, each after those that it reads.
     pub order: Vec<OpId>,
-    /// The few ops that analyses start from, as they were built: selects, dot products, periodic functions, kills and moves.
+    /// The selects, dot products, periodic functions, kills and writes that building made. Analyses start from these.
     pub landmarks: Vec<OpId>,
     pub flow: ControlFlow,
     /// For each block, the op that sets the ALU result for its exit.

@@ -15,7 +15,7 @@ use crate::ir::program::{Destination, Id, Instruction, List, Mask, Opcode, Progr
 const MAX_SWEEPS: usize = 24;
 
 /// Bounds the memory that the heads of one nest of loops take.
-const MAX_HEAD_PIECES: usize = 1 << 20;
+const MAX_HEAD_PIECES: usize = 1 << 19;
 
 /// Which channels of an instruction's result matter.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,8 +69,9 @@ pub(crate) struct Liveness {
     frames: Vec<Frame>,
     saved: Vec<Piece>,
     open_loops: Vec<OpenLoop>,
-    /// The last `ENDLOOP` of the present nest, the state after it in `heads`, and how many instructions after it are dead.
+    /// The last `ENDLOOP` of the present nest.
     nest_end: Option<Id>,
+    /// The state after the nest, in `heads`, and the length of `dead` there.
     after_nest: Range<usize>,
     dead_after_nest: usize,
     /// How often the nest has been swept.

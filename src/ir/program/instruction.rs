@@ -95,7 +95,7 @@ impl Instruction {
         }
     }
 
-    /// Visits each operand with its index, in code that has no loop.
+    /// Visits each operand with its index, unrolled, so that each has branches of its own.
     #[inline(always)]
     pub(crate) fn for_each_source(&self, mut visit: impl FnMut(usize, &Source)) {
         let [a, b, c] = &self.sources;
@@ -110,8 +110,8 @@ impl Instruction {
         }
     }
 
-    /// The positions on which the `wanted` channels of the result depend, for the opcodes that read the same
-    /// ones of every operand.
+    /// [`positions_read`](Self::positions_read) for some `wanted` channels, where it is the same for every operand
+    /// and quick to tell.
     #[inline(always)]
     pub(crate) fn common_positions(&self, wanted: Mask) -> Option<Mask> {
         if self.opcode.shape() == Shape::PerChannel {

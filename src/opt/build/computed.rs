@@ -47,7 +47,7 @@ impl Computed {
         }
     }
 
-    /// Adds `lanes` of `op`, up to the first whose hash has been seen. Gives those that are left, and has room for them.
+    /// Adds `lanes` of `op`, up to the first whose hash has been seen. Gives the rest, for which there is room.
     #[inline(always)]
     pub fn insert_unseen(&mut self, op: OpId, mut lanes: Mask, hash: impl Fn(Channel) -> u32) -> Mask {
         if self.room < 4 {

@@ -243,7 +243,7 @@ impl Walk<'_> {
         is_exact(kind, numbers, self.features).then(|| self.graph.intern(evaluate(kind, numbers) as f32))
     }
 
-    /// Gives an op its place, and works out its lanes if their operands are all known, so that branches on them can be decided.
+    /// Gives an op its place, and works out the lanes whose operands are known, so that branches can be decided.
     #[inline(always)]
     pub(super) fn admit(&mut self, id: OpId, kind: Kind, has_numbers: bool) {
         self.graph.order.push(id);

@@ -143,8 +143,8 @@ fn grow(values: &mut Vec<Vector>, index: RegisterIndex) -> &mut Vector {
     &mut values[index]
 }
 
-/// A register's value where two paths meet, but for the lanes in which they differ. Where one is undefined, the other
-/// serves for both.
+/// A register's value where two paths meet, and the lanes in which they differ. Where one is undefined,
+/// the other serves for both.
 pub fn join(a: &Vector, b: &Vector) -> (Vector, Mask) {
     let (a, b) = (a.or(b), b.or(a));
     (a, !a.agreement(&b))
