@@ -99,7 +99,8 @@ impl Coalescer {
     }
 
     fn measure(&mut self, graph: &Graph) {
-        for &id in &graph.order {
+        let first = graph.order.iter().take_while(|id| !self.is_near_phi[id.index()]).count();
+        for &id in &graph.order[first..] {
             let op = &graph[id];
             let is_near_phi = |id: OpId| self.is_near_phi[id.index()];
             if !is_near_phi(id) && !reads_any(op, op.lanes, is_near_phi) {

@@ -214,6 +214,11 @@ impl ConstantPool {
         (start..).zip(&self.slots.as_slice()[start..])
     }
 
+    #[inline]
+    pub fn may_hold(&self, scalar: Scalar) -> bool {
+        self.seen[scalar.hash()]
+    }
+
     /// Where `scalar` or its negative is among `channels` of `slot`.
     #[inline]
     pub fn find_in(&self, slot: SlotId, channels: Mask, scalar: Scalar) -> Option<Cell> {
@@ -225,7 +230,7 @@ impl ConstantPool {
 
     /// The same, in any slot.
     pub fn find(&self, channels: Mask, scalar: Scalar) -> Option<Cell> {
-        require(self.seen[scalar.hash()])?;
+        require(self.may_hold(scalar))?;
         let opposite = scalar.opposite();
         let holds =
             |held: &Slot| (held.channels_with(scalar) | held.channels_with(opposite)).intersects(channels);

@@ -175,11 +175,15 @@ impl Sources {
     fn cell_for(&self, scalar: Scalar, pool: &mut ConstantPool) -> Cell {
         let mut open = Mask::NONE;
         for (addresses, half) in self.addresses.iter().zip(HALVES) {
-            for address in addresses {
-                if let Some(cell) = address.slot().and_then(|slot| pool.find_in(slot, half, scalar)) {
+            open |= if addresses.contains(&Address::NONE) { half } else { Mask::NONE };
+        }
+        if pool.may_hold(scalar) {
+            for (addresses, half) in self.addresses.iter().zip(HALVES) {
+                if let Some(cell) =
+                    addresses.iter().find_map(|address| pool.find_in(address.slot()?, half, scalar))
+                {
                     return cell;
                 }
-                open |= if *address == Address::NONE { half } else { Mask::NONE };
             }
         }
         let mut addressed = self.addresses[RGB].iter().filter_map(|address| address.slot());
