@@ -155,7 +155,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Supplies the `constants` lanes, from the swizzle where it can and from a half that is still free otherwise.
-    #[inline(never)]
+    #[inline(always)]
     fn add_constants(
         &mut self,
         argument: &mut MachineArgument,

@@ -51,7 +51,7 @@ impl Placer<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn place_vector(&mut self, id: OpId, lanes: Mask, first: Channel) {
         let is_fixed = self.locations.of(id)[first].channel.is_some();
         let (rgb, is_plain) = (lanes & Mask::XYZ, self.is_plain(id, lanes, is_fixed));

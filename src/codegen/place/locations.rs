@@ -172,7 +172,7 @@ impl Locations {
     }
 
     /// Puts `lanes` of `op` in their own channels of a new register, and adds the task that computes them.
-    #[inline]
+    #[inline(always)]
     pub fn add_task_in_place(&mut self, op: OpId, lanes: Mask, kind: RegisterKind) {
         let register = self.new_register_with(kind, lanes);
         let task = self.tasks.push(Task { op, lanes, gathers: false });

@@ -135,7 +135,7 @@ impl Folds {
     }
 
     /// Drops the candidates that `reader` reads but has no room for.
-    #[inline(never)]
+    #[inline(always)]
     fn ask_reader(&mut self, context: &mut Context<'_>, reader: Task, is_folded: bool) {
         let op = &context.graph[reader.op];
         let positions = op.positions_for(reader.lanes);
@@ -377,7 +377,7 @@ impl Context<'_> {
     }
 
     /// Ties the fold's unplaced operands to its channels, unless it is not to be folded after all.
-    #[inline(never)]
+    #[inline(always)]
     fn commit(&mut self, task: Task, fold: &Fold) -> bool {
         let limit = self.plan.strategy.presubtract_readers[usize::from(task.lanes.len() == 1)];
         let mut ties = ArrayVec::<_, 8>::new();

@@ -104,7 +104,7 @@ impl Locations {
         Some(([rgb, alpha], native))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn can_mix_constants(&self, wanted: &Vector, lanes: Mask, features: &Features) -> bool {
         let (computed, signed) = (lanes & !wanted.constants(), lanes & !wanted.numbers());
         let Some(model) = signed.first().map(|lane| wanted[lane]) else { return true };

@@ -15,7 +15,7 @@ use crate::opt::strategy::Choice;
 impl Run<'_> {
     /// Emits one ALU instruction of `stage`. Fails only if an op does not fit an instruction by itself.
     #[must_use]
-    #[inline(never)]
+    #[inline(always)]
     pub fn emit_pair(&mut self, stage: StageId, last_block: BlockId) -> Option<()> {
         self.find_candidates(stage, last_block);
         let classes = self.state.candidates.classes();

@@ -35,6 +35,7 @@ impl Memo {
     }
 
     /// The result recorded for `key`, for reading or setting. It is undefined at first.
+    #[inline(always)]
     pub fn entry(&mut self, key: Key) -> &mut Operand {
         if 2 * self.entries.len() >= self.buckets.len() {
             self.grow();

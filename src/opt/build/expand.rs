@@ -9,6 +9,7 @@ use crate::ir::program::{Instruction, Mask, Opcode, Sampler, StateConstant, Test
 
 impl Walk<'_> {
     /// The `lanes` of an instruction's result, before its output modifiers, unless it is a move, a sum or a product.
+    #[inline(always)]
     pub(super) fn expand(&mut self, instruction: &Instruction, lanes: Mask, sources: &[Vector; 3]) -> Vector {
         let [a, b, c] = *sources;
         let scalar = |index: usize| sources[index][instruction.sources()[index].scalar_position()];

@@ -192,7 +192,7 @@ impl Walk<'_> {
     }
 
     /// What `register` holds now, in `channels` at least. What was never written reads as 0.
-    #[inline(never)]
+    #[inline(always)]
     fn load(&mut self, register: Register, channels: Mask) -> Vector {
         match register {
             Register::Const(index) => match self.program.constants.get_by_index(index) {

@@ -88,6 +88,7 @@ impl Rewriter<'_> {
     }
 
     /// The op behind `arg`, if `reader` alone needs those results. See [`Self::behind`].
+    #[inline(always)]
     pub fn owned(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let is_sole_reader = arg.all(positions, |operand| {
             let uses = self.graph.uses(operand.value());
@@ -134,7 +135,6 @@ impl Rewriter<'_> {
     }
 
     /// The same, behind `positions` of any vector that `reader` reads.
-    #[inline(always)]
     pub fn owned_mad_in(&self, reader: &Op, arg: &Vector, positions: Mask) -> Option<Op> {
         let source = &self.graph[arg[positions.first()?].op()];
         if source.kind != Kind::Mad || source.has_output_modifier() || source.is_precise() {

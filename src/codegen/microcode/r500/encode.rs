@@ -170,6 +170,7 @@ pub(super) fn encode_fetch(fetch: &Fetch) -> Result<[u32; WORDS], Error> {
 }
 
 /// `spare` stands in where the swizzle has `_`.
+#[inline(always)]
 fn put_vector(
     words: &mut Words<WORDS>,
     (register_field, swizzle_field): fetch::VectorFields,
