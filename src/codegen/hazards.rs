@@ -168,12 +168,14 @@ impl Hazards {
 
 /// Whether the presubtract of `pair`, which reads a cycle early, reads what `before` writes.
 fn presubtracts_result_of(pair: &Pair, before: &Pair) -> bool {
-    let is_addressed = |own: &Half, earlier: &Half| {
-        own.sources[..own.presubtract.source_count()].contains(&Address::Temp(earlier.register))
+    let written = |own: &Half, earlier: &Half| {
+        let is_written = |slot: usize| own.sources[slot] == Address::Temp(earlier.register);
+        if is_written(0) || is_written(1) && own.presubtract.source_count() == 2 {
+            earlier.write
+        } else {
+            Mask::NONE
+        }
     };
-    let written = [(&pair.rgb, &before.rgb), (&pair.alpha, &before.alpha)]
-        .into_iter()
-        .filter(|(own, earlier)| is_addressed(own, earlier))
-        .fold(Mask::NONE, |written, (_, earlier)| written | earlier.write);
+    let written = written(&pair.rgb, &before.rgb) | written(&pair.alpha, &before.alpha);
     !written.is_empty() && pair.slots_read()[Slot::Presubtract as usize].intersects(written)
 }

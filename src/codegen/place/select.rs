@@ -397,7 +397,7 @@ impl Resolver<'_> {
         Operation::Alu(AluOp::Mad)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn select_fetch(&mut self, task: Task, op: &Op, selected: &mut MachineOp) -> Operation {
         selected.unit = Unit::Texture;
         for arg in &op.args[..op.kind.arity()] {

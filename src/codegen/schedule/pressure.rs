@@ -36,6 +36,8 @@ pub struct Pressure {
     budget: i32,
     /// On a walk backwards, the results that a later op reads.
     is_read: IdVec<MachineOpId, bool>,
+    /// For each op, how many results it is the last to read.
+    deaths: IdVec<MachineOpId, u32>,
 }
 
 /// The channels that an op's result takes up. Two of one register mostly leave the third unused.
@@ -51,6 +53,25 @@ fn weight(op: &MachineOp) -> Channels {
 }
 
 impl Pressure {
+    /// Whether there are more than `limit` results live at once in the source's order, with one more for each lookup.
+    /// Hardly any other program needs more registers than that.
+    pub fn may_pass(&mut self, machine: &MachineProgram, limit: usize) -> bool {
+        if machine.ops.len() <= limit {
+            return false;
+        }
+        self.deaths.reset(machine.ops.len(), 0);
+        let (mut live, mut peak, mut fetches) = (0, 0, 0);
+        for ((id, op), last_use) in machine.ops.ids().zip(machine.ops.iter()).zip(machine.last_uses.iter()) {
+            live -= self.deaths[id];
+            if let &Some(last_use) = last_use {
+                self.deaths[machine.dependences[last_use].user] += 1;
+                live += 1;
+            }
+            (peak, fetches) = (peak.max(live), fetches + usize::from(op.unit == Unit::Texture));
+        }
+        peak as usize + fetches > limit
+    }
+
     pub fn reset(&mut self, machine: &MachineProgram, budget: i32) {
         self.values.clear();
         self.values.extend(machine.ops.iter().map(|op| Value { weight: weight(op), unissued_users: 0 }));

@@ -20,9 +20,6 @@ use crate::opt::strategy::Plan;
 pub struct Stages {
     /// The basic block of each stage.
     pub blocks: IdVec<StageId, BlockId>,
-    /// The most results that are live at once in each basic block, in the source's order, and one for each lookup.
-    /// Hardly any program needs more registers.
-    pub register_bound: usize,
     /// How many lookups each level has, while blocks of lookups are limited in size.
     sizes: Vec<usize>,
 }
@@ -52,7 +49,6 @@ impl Stages {
     pub fn build(&mut self, machine: &MachineProgram, plan: &Plan, nodes: &mut Nodes) {
         restart(nodes, machine.ops.len());
         self.blocks.clear();
-        self.register_bound = 0;
         while let rest @ [head, ..] = &machine.ops.as_slice()[nodes.len()..] {
             let ops = &rest[..rest.partition_point(|op| op.block == head.block)];
             let (range, first) = (nodes.len()..nodes.len() + ops.len(), self.blocks.next_id());
@@ -66,7 +62,7 @@ impl Stages {
             }
             self.blocks.resize(last.index() + 1, head.block);
             self.assign(ops, [first, last], plan, &mut nodes.as_mut_slice()[range.clone()]);
-            self.register_bound += raise_heights(dependences, range.start, nodes);
+            raise_heights(dependences, range.start, nodes);
         }
     }
 
@@ -117,7 +113,7 @@ impl Stages {
     }
 
     /// Puts each op of a basic block in the last stage that it may have, whatever its users need.
-    fn assign(&mut self, ops: &[MachineOp], [first, last]: [StageId; 2], plan: &Plan, nodes: &mut [Node]) {
+    fn assign(&self, ops: &[MachineOp], [first, last]: [StageId; 2], plan: &Plan, nodes: &mut [Node]) {
         let splits_blocks = plan.strategy.block_size.is_some();
         // A block that only kills is free, until a lookup joins it.
         let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
@@ -127,7 +123,7 @@ impl Stages {
             node.stage = match (op.unit, op.write) {
                 (Unit::None, _) => first,
                 (Unit::Texture, _) => {
-                    (self.register_bound, node.free_height) = (self.register_bound + 1, 0);
+                    node.free_height = 0;
                     last_lookups.filter(|_| samples(op)).unwrap_or(node.level)
                 }
                 // Blocks are split to save registers, so each one's texels are used up before the next.
@@ -143,25 +139,18 @@ impl Stages {
 }
 
 /// Walks the dependences of the basic block that starts at op `start` backwards: moves each op up to the stage
-/// that its users need, and measures its height. Returns the most results that are live at once.
+/// that its users need, and measures its height.
 #[inline(never)]
-fn raise_heights(dependences: &[Dependence], start: usize, nodes: &mut [Node]) -> usize {
-    let (mut live, mut peak, mut previous) = (0, 0, None);
+fn raise_heights(dependences: &[Dependence], start: usize, nodes: &mut [Node]) {
     for dependence in dependences.iter().rev().filter(|dependence| dependence.on.index() >= start) {
         let Node { stage, height, free_height, level, .. } = nodes[dependence.user.index()];
         let source = &mut nodes[dependence.on.index()];
-        live -= usize::from(
-            previous.replace(dependence.user) != Some(dependence.user) && height > costs::OP_HEIGHT,
-        );
-        live += usize::from(source.height == costs::OP_HEIGHT);
-        peak = peak.max(live);
         source.stage = source.stage.min(StageId::new(stage.index() - source.latency as usize));
         source.height = source.height.max(height + costs::OP_HEIGHT);
         if source.level == level {
             source.free_height = source.free_height.max(free_height + 1);
         }
     }
-    peak
 }
 
 /// The node of an op whose basic block starts with stage `first`.

@@ -25,7 +25,7 @@ impl Scheduler {
         ranking.run(nodes, stages.blocks.len());
         let limit = plan.target.limit(Resource::Temporaries).unwrap_or(usize::MAX);
         let follows_pressure = plan.strategy.pressure_slack < ONE_REGISTER;
-        if follows_pressure || stages.register_bound > limit {
+        if follows_pressure || pressure.may_pass(machine, limit) {
             let budget = ranking.economise(machine, nodes, stages.blocks.len(), pressure, limit);
             pressure.reset(machine, budget);
         }

@@ -26,73 +26,84 @@ pub fn half_of(channel: Channel) -> usize {
     usize::from(channel == Channel::W)
 }
 
-/// A [`paired::Address`] as one word, since pairing compares them all the time: a 16-bit index above a kind.
+/// A [`paired::Address`] that compares as one word, since pairing compares them all the time.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+#[repr(C, align(4))]
+pub struct Address {
+    kind: Kind,
+    index: u16,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Address(u32);
+#[repr(u16)]
+enum Kind {
+    #[default]
+    None,
+    Temp,
+    Slot,
+    Literal,
+}
+
+impl PartialEq for Address {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let word = |it: &Self| it.kind as u32 | u32::from(it.index) << 16;
+        word(self) == word(other)
+    }
+}
 
 impl Address {
-    pub const NONE: Self = Self(0);
+    pub const NONE: Self = Self { kind: Kind::None, index: 0 };
     /// How many temporaries, and how many slots, an address can tell apart.
     pub const INDICES: usize = 1 << 16;
 
-    const TEMP: u32 = 1;
-    const SLOT: u32 = 2;
-    const LITERAL: u32 = 3;
-
     #[inline]
-    fn indexed(kind: u32, index: usize) -> Self {
+    fn indexed(kind: Kind, index: usize) -> Self {
         debug_assert!(index < Self::INDICES, "placement refuses a program with more");
-        Self(kind | (index as u32) << 16)
-    }
-
-    #[inline]
-    fn split(self) -> (u32, u16) {
-        (self.0 & 3, (self.0 >> 16) as u16)
+        Self { kind, index: index as u16 }
     }
 
     #[inline]
     pub fn slot(self) -> Option<SlotId> {
-        let (kind, index) = self.split();
-        (kind == Self::SLOT).then(|| SlotId::new(index.into()))
+        (self.kind == Kind::Slot).then(|| SlotId::new(self.index.into()))
     }
 
     /// The number of the temporary or the slot.
     #[inline]
     pub fn number(self) -> u16 {
-        self.split().1
+        self.index
     }
 }
 
 impl From<Temp> for Address {
     #[inline]
     fn from(temp: Temp) -> Self {
-        Self::indexed(Self::TEMP, temp.index())
+        Self::indexed(Kind::Temp, temp.index())
     }
 }
 
 impl From<SlotId> for Address {
     #[inline]
     fn from(slot: SlotId) -> Self {
-        Self::indexed(Self::SLOT, slot.index())
+        Self::indexed(Kind::Slot, slot.index())
     }
 }
 
 impl From<Literal> for Address {
     #[inline]
     fn from(literal: Literal) -> Self {
-        Self::indexed(Self::LITERAL, literal.code().into())
+        Self::indexed(Kind::Literal, literal.code().into())
     }
 }
 
 impl From<Address> for paired::Address {
     #[inline]
-    fn from(address: Address) -> Self {
-        let (kind, index) = address.split();
+    fn from(Address { kind, index }: Address) -> Self {
         match kind {
-            0 => Self::Unused,
-            1 => Self::Temp(index),
-            2 => Self::Const(index),
-            _ => Self::Literal(Literal::from_index(index)),
+            Kind::None => Self::Unused,
+            Kind::Temp => Self::Temp(index),
+            Kind::Slot => Self::Const(index),
+            Kind::Literal => Self::Literal(Literal::from_index(index)),
         }
     }
 }

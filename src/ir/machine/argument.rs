@@ -24,8 +24,8 @@ pub struct MachineArgument {
     pub pending: Pending,
     /// By lane of the ALU. An op of one lane has the same selection in all four.
     pub swizzle: Swizzle,
-    pub negate: bool,
     pub abs: bool,
+    pub negate: bool,
 }
 
 impl MachineArgument {
