@@ -42,7 +42,7 @@ pub fn merit(id: MachineOpId, node: &Node, plan: &Plan) -> Key {
     let noise = costs::OP_HEIGHT * plan.noise(Choice::Priority, id.index()).cast_signed();
     let score = (1 << 22) + node.height + noise - plan.strategy.order_weight * node.rank.cast_signed();
     Key::from(score.cast_unsigned()) * SCORE
-        + Key::from(!(node.rank as u16)) * EARLINESS
+        + Key::from(u32::from(u16::MAX) - node.rank) * EARLINESS
         + id.index() as Key * OP
 }
 

@@ -90,7 +90,9 @@ impl Run<'_> {
         let [rgb, alpha, either] = [classes.rgb, classes.alpha, classes.either].map(|set| set & open);
         let mut taken = self.fill_half(bundle, RGB, rgb);
         taken |= self.fill_half(bundle, RGB, either);
-        if let Some(host) = bundle.host(self.machine) {
+        if (rgb | either) != taken
+            && let Some(host) = bundle.host(self.machine)
+        {
             taken |= self.fill_lanes(bundle, host, rgb & !taken);
             taken |= self.fill_lanes(bundle, host, either & !taken);
         }
@@ -102,9 +104,12 @@ impl Run<'_> {
         if bundle.halves[half].is_some() {
             return 0;
         }
-        let mut fitting = members(set)
-            .filter(|&at| bundle.add(self.state.candidates.op(at), half, self.machine, self.plan.features));
-        fitting.next().map_or(0, |at| 1 << at)
+        for at in members(set) {
+            if bundle.add(self.state.candidates.op(at), half, self.machine, self.plan.features) {
+                return 1 << at;
+            }
+        }
+        0
     }
 
     #[inline(always)]
