@@ -262,6 +262,7 @@ impl<'a> Resolver<'a> {
         Some(MachineArgument { addresses, presubtract: None, negate, abs: false, ..*folded })
     }
 
+    #[inline(never)]
     fn store_in_channels(&mut self, constants: &Vector, lanes: Mask, channels: [Channel; 4]) -> Address {
         let (mut scalars, mut taken) = ([Scalar::FREE; 4], Mask::NONE);
         for lane in lanes {

@@ -75,7 +75,7 @@ pub fn may_fold(op: &Op) -> bool {
 
 /// Whether a sum of vectors alone reads another that is a candidate. Only one of the two can be folded, and the
 /// earlier is the less likely to need a `NOP`.
-#[inline]
+#[inline(never)]
 fn takes_candidate(graph: &Graph, sum: Task, candidates: &[Mask]) -> bool {
     let is_computed = |op: &Op| !(op.args[0].constants() | op.args[2].constants()).intersects(op.lanes);
     let is_sum = |source: OpId| candidates[source.index()].len() > 1 && is_computed(&graph[source]);

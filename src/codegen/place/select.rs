@@ -161,6 +161,7 @@ impl Resolver<'_> {
         self.user
     }
 
+    #[inline(never)]
     fn select_transcendental(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
         self.resolve_scalars(&op.args[..1], X, arguments);
         // What is known not to be negative can still be -0.

@@ -14,6 +14,7 @@ pub struct Assignment {
 }
 
 /// Marks the registers whose channels cannot move without breaking an instruction.
+#[inline(never)]
 pub fn find_fixed_channels(code: &PairedProgram, assignments: &mut [Assignment]) {
     let features = code.target.features();
     let mut fix = |address| {
@@ -97,6 +98,7 @@ fn rewrite_destination(half: &mut Half, assignments: &[Assignment]) {
     }
 }
 
+#[inline(never)]
 fn rewrite_fetch(fetch: &mut Fetch, assignments: &[Assignment]) {
     for source in &mut fetch.sources[..fetch.op.source_count()] {
         let assigned = assignments[usize::from(source.register)];
