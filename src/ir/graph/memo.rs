@@ -7,15 +7,24 @@ use super::operand::Operand;
 /// Identifies a scalar computation. The first word is never 0.
 pub type Key = [u32; 4];
 
-fn hash([a, b, c, d]: Key) -> usize {
-    let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-    let mixed = pair(a, b).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ pair(c, d);
-    ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
+/// A key in two words, which travel in registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Packed(u64, u64);
+
+impl Packed {
+    fn new([a, b, c, d]: Key) -> Self {
+        Self(u64::from(a) << 32 | u64::from(b), u64::from(c) << 32 | u64::from(d))
+    }
+
+    fn hash(self) -> u32 {
+        let mixed = self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ self.1;
+        ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
-    key: Key,
+    key: Packed,
     result: Operand,
 }
 
@@ -36,6 +45,16 @@ impl Memo {
 
     /// The result recorded for `key`, for reading or setting. It is undefined at first.
     pub fn entry(&mut self, key: Key) -> &mut Operand {
+        self.packed_entry(Packed::new(key))
+    }
+
+    /// The result recorded for `key`, or undefined.
+    pub fn get(&self, key: Key) -> Operand {
+        let position = (self.buckets[self.probe(Packed::new(key))] as usize).checked_sub(1);
+        position.map_or(Operand::UNDEFINED, |position| self.entries[position].result)
+    }
+
+    fn packed_entry(&mut self, key: Packed) -> &mut Operand {
         if 2 * self.entries.len() >= self.buckets.len() {
             self.grow();
         }
@@ -47,15 +66,9 @@ impl Memo {
         &mut self.entries[self.buckets[bucket] as usize - 1].result
     }
 
-    /// The result recorded for `key`, or undefined.
-    pub fn get(&self, key: Key) -> Operand {
-        let position = (self.buckets[self.probe(key)] as usize).checked_sub(1);
-        position.map_or(Operand::UNDEFINED, |position| self.entries[position].result)
-    }
-
-    fn probe(&self, key: Key) -> usize {
+    fn probe(&self, key: Packed) -> usize {
         let wrap = self.buckets.len() - 1;
-        let mut bucket = hash(key) & wrap;
+        let mut bucket = key.hash() as usize & wrap;
         while self.buckets[bucket] != 0 && self.entries[self.buckets[bucket] as usize - 1].key != key {
             bucket = (bucket + 1) & wrap;
         }
