@@ -170,7 +170,7 @@ impl<T> List<T> {
     {
         restart(&mut self.links, other.links.len());
         // Cloning would go field by field.
-        self.links.extend(other.links.iter().map(|&link| link));
+        self.links.extend(other.links.iter().copied());
         *self = Self { links: core::mem::take(&mut self.links), ..*other };
     }
 

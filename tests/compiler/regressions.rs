@@ -158,3 +158,11 @@ fn the_reciprocal_root_of_a_zero_with_a_sign_is_positive() {
         TXP output[0].y, (temp[0] + const[1]).-www-w, 2D[0]";
     assert_eq!(color(Target::R500, text, &[[0.0, 1.0, 1.0, -1.0]])[3], f32::INFINITY);
 }
+
+#[test]
+fn the_addend_of_a_dot_product_can_share_the_constant_of_its_presubtract() {
+    let text = "const[0] = { 8 8 8 8 }; SUB temp[0].xy, input[0], const[0]; DP2A output[0].z, temp[0], input[0], const[0]";
+    for &target in Target::ALL {
+        assert_eq!(color(target, text, &[[1.0, -1.0, 1.0, 1.0]])[2], 10.0, "{target}");
+    }
+}

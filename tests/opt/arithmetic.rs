@@ -87,6 +87,17 @@ fn an_abs_is_kept_on_what_may_be_minus_zero() {
 }
 
 #[test]
+fn an_abs_is_kept_on_the_reciprocal_of_a_clamp_but_not_of_a_fraction() {
+    let has_abs = |operation| {
+        let text = format!(
+            "{operation} temp[0].x, input[0]; RCP temp[0].x, temp[0].x; MUL output[0].x, |temp[0].x|, input[1]"
+        );
+        r500(&text).count("|") > 0
+    };
+    assert_eq!(["MOV_SAT", "FRC"].map(has_abs), [true, false]);
+}
+
+#[test]
 fn a_precise_move_keeps_every_bit() {
     let (first, second) = ([-0.0, 1e-40, -0.0, -0.0], [-0.0; 4]);
     let bits = |color: [f32; 4]| color.map(f32::to_bits);

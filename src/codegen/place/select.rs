@@ -340,6 +340,8 @@ impl Resolver<'_> {
     fn select_dot(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
         if op.args[2][Z] != Operand::UNDEFINED {
             self.resolve_all(&[op.args[0], op.args[1], Vector::splat(op.args[2][Z])], Mask::XY, arguments);
+            // The addend is read in `z`.
+            arguments[2].swizzle = Swizzle::splat(arguments[2].swizzle[X]);
             return Operation::Alu(AluOp::D2a);
         }
         self.resolve_all(&op.args[..2], Mask::XYZ, arguments);

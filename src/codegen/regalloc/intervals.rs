@@ -196,8 +196,7 @@ impl LiveIntervals {
         for input in &program.inputs {
             self.write(input.register, input.channels, 0);
         }
-        for (position, instruction) in (0..).zip(program.instructions.iter()) {
-            let now = 2 * position + 1;
+        for (now, instruction) in (1..).step_by(2).zip(program.instructions.iter()) {
             if let PairedInstruction::Flow(flow) = instruction {
                 let closed = match flow.op {
                     FlowOp::Jump if flow.on_stay == Counters::Decrement => flow.pop_count,

@@ -74,21 +74,23 @@ fn fill_half(index: usize, op: Option<&MachineOp>, sources: &Sources, pair: &mut
         half.arguments[0].slot = Slot::Src0;
         half.arguments[2] = half.arguments[0];
     }
-    match op.write {
-        _ if channels.is_empty() => {}
-        Write::Nothing => {}
-        Write::Temp(temp) => {
-            half.register = Address::from(temp).number();
-            half.write = channels;
-        }
-        Write::Color(target) => {
-            half.target = target;
-            half.output = channels;
-        }
-        Write::Depth => pair.writes_depth = true,
-        Write::Condition(test) => pair.alu_result = channels.first().map(|lane| (lane, test)),
+    if let (Write::Temp(temp), false) = (op.write, channels.is_empty()) {
+        (half.register, half.write) = (Address::from(temp).number(), channels);
+    } else if !channels.is_empty() {
+        write_out(op.write, index, channels, pair);
     }
-    pair.is_output |= op.is_output();
+}
+
+/// Sends `channels` of one half's result elsewhere than to a temporary.
+#[inline(never)]
+fn write_out(write: Write, index: usize, channels: Mask, pair: &mut Pair) {
+    let half = if index == RGB { &mut pair.rgb } else { &mut pair.alpha };
+    match write {
+        Write::Color(target) => (half.target, half.output, pair.is_output) = (target, channels, true),
+        Write::Depth => (pair.writes_depth, pair.is_output) = (true, true),
+        Write::Condition(test) => pair.alu_result = channels.first().map(|lane| (lane, test)),
+        Write::Nothing | Write::Temp(_) => {}
+    }
 }
 
 /// What one `half` does for `op`. If the op takes both, one computes and the other repeats its result.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::candidates::{Candidates, OUTPUT};
+use super::candidates::Candidates;
 use super::flow::Linker;
 use super::nodes::{Node, Nodes, ReadySet};
 use super::pressure::Pressure;
@@ -88,7 +88,7 @@ impl Run<'_> {
         let Scheduler { nodes, ready, pressure, .. } = &mut *self.state;
         let (nodes, dependences) = (nodes.as_mut_slice(), self.machine.dependences.as_slice());
         let node = &mut nodes[id.index()];
-        self.work_left -= usize::from(node.key & OUTPUT == 0);
+        self.work_left = self.work_left.saturating_sub(1);
         node.waits = Node::ISSUED;
         if IS_ALU {
             ready.toggle(node);

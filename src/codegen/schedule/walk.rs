@@ -1,6 +1,6 @@
 //! The scheduler's main loop.
 
-use super::candidates::{self, OUTPUT};
+use super::candidates;
 use super::nodes::Node;
 use super::pressure::ONE_REGISTER;
 use super::run::{Run, Scheduler};
@@ -30,11 +30,11 @@ impl Scheduler {
             pressure.reset(machine, budget);
         }
         ready.reset(nodes.len());
-        let mut work_left = 0;
+        let outputs = stages.blocks.ids().next_back().map_or(0, |last| ranking.ending(last).len());
+        let work_left = nodes.len() - outputs;
         for (rank, &op) in (0..).zip(&ranking.ops) {
             let node = &mut nodes[op];
             node.rank = rank;
-            work_left += usize::from(node.key & OUTPUT == 0);
             node.key += candidates::merit(op, node, plan);
             if node.waits == 0 && node.needs_alu() {
                 ready.toggle(node);

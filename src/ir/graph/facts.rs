@@ -102,9 +102,11 @@ impl Graph {
         let [a, b, c] = op.lane_args(operand.value().lane());
         let holds = |operand| depth > 0 && self.not_negative(operand, allows_minus_zero, depth - 1);
         match op.kind {
-            _ if op.saturate => true,
+            // No document says what a clamp makes of -0.
+            _ if op.saturate && allows_minus_zero => true,
             Kind::Frc | Kind::Ex2 | Kind::Rsq => true,
-            Kind::Rcp => holds(op.args[0].0[0]),
+            Kind::Rcp => depth > 0 && self.not_negative(op.args[0].0[0], false, depth - 1),
+            Kind::Mov => holds(a),
             Kind::Dot => op.args[0].equals(&op.args[1], op.positions),
             Kind::Max if allows_minus_zero => holds(b) || holds(a),
             Kind::Min | Kind::Max | Kind::Cnd => holds(b) && holds(a),

@@ -2,6 +2,7 @@
 
 use alloc::format;
 
+use super::address::{ALPHA, RGB};
 use super::argument::Pending;
 use super::program::{MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
 use super::sources::Sources;
@@ -24,7 +25,7 @@ impl MachineProgram {
             } else if !self.reads_dependences(id) {
                 "reads a temporary that none of its dependences writes"
             } else if op.unit != Unit::Texture && !has_native_swizzles(op, features) {
-                "has a swizzle that the chip lacks"
+                "has a swizzle that the chip lacks, or that selects nothing in a lane that is read"
             } else if op.unit != Unit::Texture && !fits_alone(op) {
                 "needs more source addresses than an instruction has"
             } else {
@@ -58,10 +59,13 @@ fn has_native_swizzles(op: &MachineOp, features: &Features) -> bool {
     op.arguments.iter().enumerate().all(|(index, argument)| {
         let lanes = match (op.operation, index) {
             (Operation::Alu(AluOp::D2a), 0 | 1) => Mask::XY,
+            (Operation::Alu(AluOp::D2a), _) => Mask::Z,
             (Operation::Alu(AluOp::Dp3 | AluOp::Dp4), _) => Mask::XYZ,
             _ => op.channels & Mask::XYZ,
         };
-        argument.is_native(lanes, features)
+        let is_addressed = argument.uses_half(RGB) || argument.uses_half(ALPHA);
+        let is_blank = is_addressed && !lanes.is_empty() && !argument.swizzle.used().intersects(lanes);
+        argument.is_native(lanes, features) && !is_blank
     })
 }
 
