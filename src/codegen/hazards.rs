@@ -128,13 +128,12 @@ impl Hazards {
         while let Some(at) = cursor {
             if let PairedInstruction::Alu(pair) = &list[at] {
                 let differentiates = pair.rgb.op.is_derivative() || pair.alpha.op.is_derivative();
-                let before = || Some(previous?).zip(list.get(previous?));
-                match (differentiates || pair.reads_presubtract()).then(before).flatten() {
-                    Some((previous, PairedInstruction::Alu(before))) => {
-                        if (differentiates || presubtracts_result_of(pair, before))
-                            && let PairedInstruction::Alu(before) = &mut list[previous]
-                        {
-                            before.nop_after = true;
+                match previous {
+                    _ if !differentiates && !pair.reads_presubtract() => {}
+                    Some(previous) if matches!(list[previous], PairedInstruction::Alu(_)) => {
+                        let pair = *pair;
+                        if let PairedInstruction::Alu(before) = &mut list[previous] {
+                            before.nop_after |= differentiates || presubtracts_result_of(&pair, before);
                         }
                     }
                     // Only an ALU instruction has the bit, and no card is known to have run a derivative without it.

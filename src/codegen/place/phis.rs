@@ -10,7 +10,6 @@ use core::ops::{Index, IndexMut};
 use arrayvec::ArrayVec;
 
 use super::locations::{Locations, RegisterKind};
-use super::readable::reads_any;
 use crate::base::id::EntityId;
 use crate::ir::flow::{BlockId, RegionId};
 use crate::ir::graph::{Graph, Kind, OpId, Sink, Value};
@@ -103,7 +102,7 @@ impl Coalescer {
         for &id in &graph.order[first..] {
             let op = &graph[id];
             let is_near_phi = |id: OpId| self.is_near_phi[id.index()];
-            if !is_near_phi(id) && !reads_any(op, op.lanes, is_near_phi) {
+            if !is_near_phi(id) && !op.reads_any(op.lanes, is_near_phi) {
                 continue;
             }
             let start = inside(op.block) - Time::from(op.kind == Kind::Phi);

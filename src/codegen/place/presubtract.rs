@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 
 use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
-use super::readable::{inline_lanes, reads_any};
+use super::readable::inline_lanes;
 use crate::base::condition::require;
 use crate::base::id::{IdVec, entity_id};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
@@ -110,7 +110,7 @@ impl Folds {
         self.candidates.resize(graph.op_count(), Mask::NONE);
         for (id, &task) in context.locations.tasks.ids().zip(context.locations.tasks.iter()) {
             let op = &graph[task.op];
-            let is_reader = reads_any(op, task.lanes, |source| !self.candidates[source.index()].is_empty());
+            let is_reader = op.reads_any(task.lanes, |source| !self.candidates[source.index()].is_empty());
             if may_fold(op)
                 && !(is_reader && takes_candidate(graph, task, &self.candidates))
                 && let Some(fold) = context.candidate(task)

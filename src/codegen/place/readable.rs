@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use super::locations::Locations;
 use super::order::{OrderSet, RGB_ORDERS, WZY};
 use crate::base::target::Features;
-use crate::ir::graph::{Op, OpId, Operand, Vector};
+use crate::ir::graph::{Operand, Vector};
 use crate::ir::machine::{ALPHA, RGB, Temp};
 use crate::ir::program::{Channel, Mask};
 
@@ -164,23 +164,6 @@ impl Locations {
             wanted[lane].is_plain() && self[wanted[lane].value()].cell().is_some_and(is_there)
         })
     }
-}
-
-/// Whether `lanes` of `op` read any op that `matters`, which is also asked about constants.
-#[inline(always)]
-pub fn reads_any(op: &Op, lanes: Mask, matters: impl Fn(OpId) -> bool) -> bool {
-    let mut left = op.positions_for(lanes);
-    while let Some(first) = left.first() {
-        let [a, b, c] = op.lane_args(first).map(Operand::op);
-        if matters(a) | matters(b) | matters(c) {
-            return true;
-        }
-        if left == first.into() {
-            break;
-        }
-        left &= !(op.args[0].lanes_from(a) & op.args[1].lanes_from(b) & op.args[2].lanes_from(c));
-    }
-    false
 }
 
 /// Those of `lanes` that the swizzle of an argument with this sign can supply.

@@ -1,22 +1,19 @@
 //! Makes a machine op of each task.
 
-use arrayvec::ArrayVec;
-
 use super::arguments::{Resolver, Tables};
+use super::frugal;
 use super::locations::{Location, Locations, RegisterKind, Task};
+use super::operands::{Arguments, add};
 use super::presubtract::Folds;
 use crate::base::id::{EntityId, IdVec, restart};
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
 use crate::ir::machine::{
-    Address, Arrangement, MachineArgument, MachineOp, MachineOpId, MachineProgram, Operation, Pending, RGB,
-    Scalar, Unit, Write,
+    Address, MachineArgument, MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write,
 };
 use crate::ir::paired::{AluOp, FetchOp};
-use crate::ir::program::Channel::{self, W, X, Z};
-use crate::ir::program::{Mask, Omod, Select, Swizzle, TextureTarget};
+use crate::ir::program::Channel::{W, X, Z};
+use crate::ir::program::{Mask, Swizzle, TextureTarget};
 use crate::opt::strategy::Plan;
-
-type Arguments = ArrayVec<MachineArgument, 4>;
 
 /// The unit that a lanewise op needs, by the channels that it writes.
 const UNITS: [Unit; 16] = {
@@ -65,53 +62,22 @@ impl Selector {
             has_fold: false,
         };
         for (id, &task) in tasks.ids().zip(tasks.iter()) {
-            let (mut op, rescaled);
-            op = &graph[task.op];
-            if is_frugal {
-                rescaled = resolver.with_scale_as_omod(op);
-                op = rescaled.as_ref().unwrap_or(op);
+            if let Some((fold_id, fold)) = folds.of(id) {
+                resolver.address_fold(fold_id, fold, task.lanes);
+                resolver.locations.displace(task);
+                continue;
             }
-            resolver.tables.machine_ops[id] = match folds.of(id) {
-                Some((fold_id, fold)) => {
-                    resolver.address_fold(fold_id, fold, task.lanes);
-                    resolver.locations.displace(task);
-                    continue;
-                }
-                None => Some(resolver.select(task, op, &mut machine.ops)),
-            };
+            let rescaled = is_frugal.then(|| frugal::with_scale_as_omod(graph, &graph[task.op]));
+            let op = if let Some(Some(rescaled)) = &rescaled { rescaled } else { &graph[task.op] };
+            resolver.tables.machine_ops[id] = Some(resolver.select(task, op, &mut machine.ops));
         }
         locations.tasks = tasks;
         machine.last_uses.truncate(machine.ops.len());
         if is_frugal {
-            store_scalars_once(machine, plan);
+            frugal::store_scalars_once(machine, plan.features);
         }
         machine.free_channels.clear();
         machine.free_channels.extend(locations.all_free_channels());
-    }
-}
-
-/// Gives each pending constant one place, in the holes that the vectors have left. The scheduler would store it
-/// again whenever that let two ops pair.
-#[cold]
-fn store_scalars_once(machine: &mut MachineProgram, plan: &Plan) {
-    // Three plain arguments fit an instruction whichever halves they read.
-    let has_room = |op: &&mut MachineOp| {
-        op.arguments.len() < 4
-            && op
-                .arguments
-                .iter()
-                .all(|argument| argument.addresses.iter().all(|half| half[1] == Address::NONE))
-    };
-    for argument in machine.ops.iter_mut().filter(has_room).flat_map(|op| &mut op.arguments) {
-        if let Pending::Constant(scalar) = argument.pending
-            && !(plan.features.inline_literals && scalar.literal().is_some())
-        {
-            let cell = machine
-                .constants
-                .find(Mask::XYZW, scalar)
-                .unwrap_or_else(|| machine.constants.store(Mask::XYZW, scalar));
-            argument.settle_constant(cell.slot.into(), cell.channel, cell.is_negated);
-        }
     }
 }
 
@@ -163,7 +129,7 @@ impl Resolver<'_> {
 
     #[inline(never)]
     fn select_transcendental(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
-        self.resolve_scalars(&op.args[..1], X, arguments);
+        self.resolve_all(&op.args[..1], Mask::X, arguments);
         // What is known not to be negative can still be -0.
         if op.kind == Kind::Rsq && !op.args[0][X].is_number() {
             (arguments[0].abs, arguments[0].negate) = (true, false);
@@ -190,24 +156,6 @@ impl Resolver<'_> {
                 arguments,
             ),
         }
-    }
-
-    /// `x * j + k` as `(x * (j / 2^n) + k / 2^n) * 2^n`, if the swizzle can supply both new numbers. That saves a
-    /// constant.
-    #[cold]
-    fn with_scale_as_omod(&self, op: &Op) -> Option<Op> {
-        let number = |index: usize| self.graph.number(op.args[index].broadcast(op.lanes)?);
-        let (factor, addend) =
-            number(1).zip(number(2)).filter(|_| op.kind == Kind::Mad && op.sink != Sink::Kill)?;
-        let inline = |number: f32| {
-            let magnitudes = [Operand::ZERO, Operand::HALF, Operand::ONE];
-            let found = magnitudes.into_iter().find(|&it| self.graph.number(it) == Some(number.abs()))?;
-            Some(Vector::splat(found.negated_if(number < 0.0)))
-        };
-        [1.0, factor.abs(), 2.0 * factor.abs()].into_iter().find_map(|scale| {
-            let omod = Omod::from_factor(scale * op.omod.factor())?;
-            Some(Op { args: [op.args[0], inline(factor / scale)?, inline(addend / scale)?], omod, ..*op })
-        })
     }
 
     /// Says where the task writes, and returns whether it is a vector whose lanes may have moved. A value that is
@@ -271,72 +219,6 @@ impl Resolver<'_> {
         Operation::Alu(alu_op(op.kind))
     }
 
-    /// Adds an argument for `lanes` of each of `args`.
-    #[inline(always)]
-    fn resolve_all(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments) {
-        let first = lanes.first().unwrap_or(X);
-        match lanes == first.into() {
-            true => self.resolve_scalars(args, first, arguments),
-            false => self.resolve_vectors(args, lanes, first, arguments),
-        }
-    }
-
-    #[inline(never)]
-    fn resolve_scalars(&mut self, args: &[Vector], lane: Channel, arguments: &mut Arguments) {
-        self.has_fold = false;
-        args.iter().for_each(|arg| self.scalar(add(arguments), arg[lane]));
-        if self.has_fold && has_pending_constant(arguments) {
-            self.resolve_constants(args, lane.into(), arguments);
-        }
-    }
-
-    #[inline(never)]
-    fn resolve_vectors(&mut self, args: &[Vector], lanes: Mask, first: Channel, arguments: &mut Arguments) {
-        let mut has_constant_vectors = false;
-        self.has_fold = false;
-        for arg in args {
-            let argument = add(arguments);
-            if arg.is(arg[first], lanes) {
-                self.scalar(argument, arg[first]);
-            } else if arg.are_constants(lanes) {
-                has_constant_vectors = true;
-            } else if self.locations.is_in_place(arg, lanes, first) {
-                self.in_place(argument, arg[first], lanes);
-            } else {
-                self.varied(argument, arg, lanes);
-            }
-        }
-        if has_constant_vectors || (self.has_fold && has_pending_constant(arguments)) {
-            self.resolve_constants(args, lanes, arguments);
-        }
-    }
-
-    /// Constant vectors come last, since a constant may have to share the address of a presubtract's source.
-    #[inline(never)]
-    fn resolve_constants(&mut self, args: &[Vector], lanes: Mask, arguments: &mut Arguments) {
-        for (index, arg) in args.iter().enumerate() {
-            let is_scalar = matches!(arguments[index].pending, Pending::Constant(_));
-            let is_left = arguments[index].swizzle == Swizzle::UNUSED && !arg.is(Operand::UNDEFINED, lanes);
-            if !is_scalar && !is_left {
-                continue;
-            }
-            let special = if self.has_fold {
-                let mut folded =
-                    args.iter().zip(&*arguments).filter(|(_, argument)| argument.presubtract.is_some());
-                folded.find_map(|(sum, folded)| self.shared_with_fold(arg, lanes, sum, folded))
-            } else if !is_scalar && lanes == Mask::XY && !self.features.any_swizzle {
-                self.packed_pair(arg)
-            } else {
-                None
-            };
-            match special {
-                Some(argument) => arguments[index] = argument,
-                None if !is_scalar => self.varied(&mut arguments[index], arg, lanes),
-                None => {}
-            }
-        }
-    }
-
     fn select_dot(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
         if op.args[2][Z] != Operand::UNDEFINED {
             self.resolve_all(&[op.args[0], op.args[1], Vector::splat(op.args[2][Z])], Mask::XY, arguments);
@@ -350,54 +232,6 @@ impl Resolver<'_> {
         }
         op.args[..2].iter().for_each(|arg| self.vector(add(arguments), arg, Mask::W));
         Operation::Alu(AluOp::Dp4)
-    }
-
-    /// One RGB operation that takes each piece of `values` through an argument of its own.
-    #[inline(never)]
-    fn select_gather(&mut self, values: &Vector, channels: Mask, arguments: &mut Arguments) -> Operation {
-        let mut pieces = self.locations.pieces(values, channels, self.features);
-        if self.features.any_swizzle && !self.graph.has_exact_moves {
-            return self.gather_by_sum(values, &mut pieces, arguments);
-        }
-        let (rest, odd) = (pieces[0], channels & !pieces[0]);
-        let mut mask = MachineArgument { negate: true, ..MachineArgument::ZERO };
-        if self.features.any_swizzle {
-            mask.swizzle.set(odd, Select::One);
-        } else {
-            // With the odd lane out always negative, one stored mask serves every gather by rotation.
-            let signs = Channel::ALL
-                .map(|lane| if odd.contains(lane) { Scalar::ANY_NEGATIVE } else { Scalar::ANY_POSITIVE });
-            let (slot, swizzle) = self.constants.store_vector(&signs, channels, Arrangement::Rotated);
-            mask = MachineArgument { swizzle, ..MachineArgument::UNUSED };
-            mask.addresses[RGB][0] = slot.into();
-        }
-        let other = if odd.is_empty() { rest } else { odd };
-        [rest, other].into_iter().for_each(|piece| self.vector(add(arguments), values, piece));
-        arguments.push(mask);
-        Operation::Alu(AluOp::Cmp)
-    }
-
-    /// `(a, 1, 0) * (1, b, 0) + (0, 0, c)`, or with fewer pieces the same without `b`.
-    fn gather_by_sum(
-        &mut self,
-        values: &Vector,
-        pieces: &mut [Mask],
-        arguments: &mut Arguments,
-    ) -> Operation {
-        let channels = pieces.iter().fold(Mask::NONE, |all, &piece| all | piece);
-        let is_negated = |piece: Mask| values.negated().intersects(piece);
-        // The factors share a sign, and of three pieces two have the same.
-        while pieces.len() == 3 && is_negated(pieces[0]) != is_negated(pieces[1]) {
-            pieces.rotate_left(1);
-        }
-        let [a, b] = [pieces[0], if pieces.len() == 3 { pieces[1] } else { Mask::NONE }];
-        let one = Vector::splat(Operand::ONE.negated_if(is_negated(b)));
-        let first = Vector::ZERO.with(a, values).with(b, &one);
-        let second = Vector::ONE.with(b, &if is_negated(b) { -*values } else { *values });
-        for arg in [first, second, Vector::ZERO.with(channels & !(a | b), values)] {
-            self.vector(add(arguments), &arg, channels);
-        }
-        Operation::Alu(AluOp::Mad)
     }
 
     #[inline(always)]
@@ -428,18 +262,6 @@ impl Resolver<'_> {
             is_unscaled: sampler.target == TextureTarget::Rect,
         }
     }
-}
-
-fn has_pending_constant(arguments: &[MachineArgument]) -> bool {
-    arguments.iter().any(|argument| matches!(argument.pending, Pending::Constant(_)))
-}
-
-/// Adds an unused argument, to be filled in.
-#[inline(always)]
-fn add(arguments: &mut Arguments) -> &mut MachineArgument {
-    let index = arguments.len();
-    arguments.push(MachineArgument::UNUSED);
-    &mut arguments[index]
 }
 
 #[inline]

@@ -61,7 +61,7 @@ impl Stages {
                 last = self.level_again(machine, range.clone(), plan, nodes, fills_nodes);
             }
             self.blocks.resize(last.index() + 1, head.block);
-            self.assign(ops, [first, last], plan, &mut nodes.as_mut_slice()[range.clone()]);
+            assign(ops, [first, last], plan, &mut nodes.as_mut_slice()[range.clone()]);
             raise_heights(dependences, range.start, nodes);
         }
     }
@@ -111,30 +111,30 @@ impl Stages {
         }
         last
     }
+}
 
-    /// Puts each op of a basic block in the last stage that it may have, whatever its users need.
-    fn assign(&self, ops: &[MachineOp], [first, last]: [StageId; 2], plan: &Plan, nodes: &mut [Node]) {
-        let splits_blocks = plan.strategy.block_size.is_some();
-        // A block that only kills is free, until a lookup joins it.
-        let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
-        let is_late = last > first.plus(1) && plan.strategy.late_lookups && !splits_blocks;
-        let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
-        for (op, node) in ops.iter().zip(nodes) {
-            node.stage = match (op.unit, op.write) {
-                (Unit::None, _) => first,
-                (Unit::Texture, _) => {
-                    node.free_height = 0;
-                    last_lookups.filter(|_| samples(op)).unwrap_or(node.level)
-                }
-                // Blocks are split to save registers, so each one's texels are used up before the next.
-                (_, Write::Temp(_)) if splits_blocks && node.level > first && !op.keeps_form => node.level,
-                (_, Write::Temp(_)) => last,
-                _ => {
-                    node.earliest = last;
-                    last
-                }
-            };
-        }
+/// Puts each op of a basic block in the last stage that it may have, whatever its users need.
+fn assign(ops: &[MachineOp], [first, last]: [StageId; 2], plan: &Plan, nodes: &mut [Node]) {
+    let splits_blocks = plan.strategy.block_size.is_some();
+    // A block that only kills is free, until a lookup joins it.
+    let lookups = ops.iter().zip(&*nodes).filter(|(op, _)| samples(op));
+    let is_late = last > first.plus(1) && plan.strategy.late_lookups && !splits_blocks;
+    let last_lookups = is_late.then(|| lookups.map(|(_, node)| node.level).max()).flatten();
+    for (op, node) in ops.iter().zip(nodes) {
+        node.stage = match (op.unit, op.write) {
+            (Unit::None, _) => first,
+            (Unit::Texture, _) => {
+                node.free_height = 0;
+                last_lookups.filter(|_| samples(op)).unwrap_or(node.level)
+            }
+            // Blocks are split to save registers, so each one's texels are used up before the next.
+            (_, Write::Temp(_)) if splits_blocks && node.level > first && !op.keeps_form => node.level,
+            (_, Write::Temp(_)) => last,
+            _ => {
+                node.earliest = last;
+                last
+            }
+        };
     }
 }
 

@@ -199,6 +199,23 @@ impl Op {
         }
     }
 
+    /// Whether `lanes` of it read any op that `matters`, which is also asked about constants.
+    #[inline(always)]
+    pub fn reads_any(&self, lanes: Mask, matters: impl Fn(OpId) -> bool) -> bool {
+        let mut left = self.positions_for(lanes);
+        while let Some(first) = left.first() {
+            let [a, b, c] = self.lane_args(first).map(Operand::op);
+            if matters(a) | matters(b) | matters(c) {
+                return true;
+            }
+            if left == first.into() {
+                break;
+            }
+            left &= !(self.args[0].lanes_from(a) & self.args[1].lanes_from(b) & self.args[2].lanes_from(c));
+        }
+        false
+    }
+
     /// The arguments of one lane.
     pub fn lane_args(&self, lane: Channel) -> [Operand; 3] {
         [self.args[0][lane], self.args[1][lane], self.args[2][lane]]

@@ -1,7 +1,7 @@
 //! One argument of a machine op.
 
 use super::address::{ALPHA, Address, RGB, Temp, half_of};
-use super::constants::Scalar;
+use super::scalar::Scalar;
 use crate::base::target::Features;
 use crate::ir::paired::{Slot, native_swizzle_index};
 use crate::ir::program::{Channel, Mask, Presubtract, Select, Swizzle};
@@ -63,7 +63,8 @@ impl MachineArgument {
             return;
         }
         if (temp, channel) == (own, Channel::X) {
-            return self.pending = Pending::Nothing;
+            self.pending = Pending::Nothing;
+            return;
         }
         let addresses = core::mem::take(&mut self.addresses[RGB]);
         self.addresses[half_of(channel)] =

@@ -4,98 +4,11 @@ use bitvec::array::BitArray;
 use wide::{CmpEq, i32x4};
 
 use super::address::{ALPHA, HALVES, RGB, SlotId};
+use super::scalar::Scalar;
 use crate::base::condition::require;
 use crate::base::id::{EntityId, IdVec};
 use crate::ir::paired::ConstantSource;
-use crate::ir::program::{Channel, Literal, Mask, Select, StateConstant, Swizzle};
-
-/// One constant in one word: the bits of a number, or else a NaN whose payload names a draw-time value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Scalar(u32);
-
-impl Scalar {
-    /// What a free channel holds.
-    pub const FREE: Self = Self(u32::MAX);
-    /// Any number with this sign, for a mask of which only the signs are read. A real number may take its place.
-    pub const ANY_NEGATIVE: Self = Self(u32::MAX - 1);
-    pub const ANY_POSITIVE: Self = Self(u32::MAX - 2);
-
-    // A draw-time value is one of these, plus four times its index, plus its channel.
-    const DRAW_TIME: u32 = Self::UNIFORM;
-    const UNIFORM: u32 = 0xff84_0000;
-    const DERIVED: u32 = 0xff88_0000;
-    const STATE: u32 = 0xff8c_0000;
-
-    #[inline]
-    pub fn of(source: ConstantSource) -> Self {
-        let (kind, index, channel) = match source {
-            ConstantSource::Unused => return Self::FREE,
-            ConstantSource::Value(bits) => return Self::number(f32::from_bits(bits)),
-            ConstantSource::Uniform(index, channel) => (Self::UNIFORM, index, channel),
-            ConstantSource::Derived(step) => (Self::DERIVED, step, Channel::X),
-            ConstantSource::State(state, channel) => {
-                let kind =
-                    StateConstant::all_for(state.unit().unwrap_or(0)).iter().position(|&it| it == state);
-                (
-                    Self::STATE,
-                    u16::from_be_bytes([kind.unwrap_or(0) as u8, state.unit().unwrap_or(0)]),
-                    channel,
-                )
-            }
-        };
-        Self(kind | u32::from(index) << 2 | channel as u32)
-    }
-
-    #[inline(always)]
-    pub fn source(self) -> ConstantSource {
-        let (index, channel) = ((self.0 >> 2) as u16, Channel::from_bits(self.0 as usize));
-        match self.0 {
-            ..Self::DRAW_TIME => ConstantSource::Value(self.0),
-            Self::UNIFORM..Self::DERIVED => ConstantSource::Uniform(index, channel),
-            _ if self == Self::FREE => ConstantSource::Unused,
-            _ => self.rare_source(index, channel),
-        }
-    }
-
-    #[cold]
-    fn rare_source(self, index: u16, channel: Channel) -> ConstantSource {
-        match self.0 {
-            Self::DERIVED..Self::STATE => ConstantSource::Derived(index),
-            _ if self == Self::ANY_NEGATIVE => ConstantSource::Value((-1.0_f32).to_bits()),
-            _ if self == Self::ANY_POSITIVE => ConstantSource::Value(1.0_f32.to_bits()),
-            _ => {
-                let [kind, unit] = index.to_be_bytes();
-                ConstantSource::State(StateConstant::all_for(unit)[usize::from(kind)], channel)
-            }
-        }
-    }
-
-    pub fn number(number: f32) -> Self {
-        Self(if number.is_nan() { 0x7fc0_0000 } else { number.to_bits() })
-    }
-
-    #[inline]
-    fn as_number(self) -> Option<f32> {
-        (self.0 < Self::DRAW_TIME).then(|| f32::from_bits(self.0))
-    }
-
-    /// Nine bits that are the same for its negative.
-    #[inline]
-    fn hash(self) -> usize {
-        ((self.0 << 1).wrapping_mul(0x9e37_79b1) >> 23) as usize
-    }
-
-    /// Its negative, if it is a number. Otherwise itself.
-    #[inline]
-    fn opposite(self) -> Self {
-        self.as_number().map_or(self, |number| Self::number(-number))
-    }
-
-    #[inline]
-    pub fn literal(self) -> Option<Literal> {
-        Literal::from_value(f32::from_bits(self.0))
-    }
-}
+use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
 /// How a reader can rearrange the channels of a vector.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -256,19 +169,21 @@ impl ConstantPool {
     ///
     /// Many instructions have only an alpha address to spare and a slot has only one `w`, so the others go first.
     pub fn store(&mut self, channels: Mask, scalar: Scalar) -> Cell {
-        let slot =
-            [RGB, ALPHA].into_iter().filter(|&half| channels.intersects(HALVES[half])).find_map(|half| {
-                let is_full = |(_, held): &(usize, &Slot)| !held.open().intersects(HALVES[half]);
-                let mut open = self.searched_from(self.first_open[half]).skip_while(is_full).peekable();
-                let first_open = open.peek().map_or(self.slots.len(), |open| open.0);
-                let found = open.find(|(_, held)| held.room_for(scalar).intersects(channels & HALVES[half]));
-                let found = found.map(|(index, _)| SlotId::new(index));
-                drop(open);
-                self.first_open[half] = first_open;
-                found
-            });
+        let slot = self.with_room(RGB, channels, scalar).or_else(|| self.with_room(ALPHA, channels, scalar));
         let slot = slot.unwrap_or_else(|| self.slots.push(Slot::FREE));
         self.store_in(slot, channels, scalar).expect("the slot has room")
+    }
+
+    /// The first slot with room for `scalar` in those of `channels` that are in `half`.
+    #[inline(always)]
+    fn with_room(&mut self, half: usize, channels: Mask, scalar: Scalar) -> Option<SlotId> {
+        let channels = channels & HALVES[half];
+        require(!channels.is_empty())?;
+        let later = &self.slots.as_slice()[self.first_open[half]..];
+        self.first_open[half] +=
+            later.iter().take_while(|held| !held.open().intersects(HALVES[half])).count();
+        let mut open = self.searched_from(self.first_open[half]);
+        open.find(|(_, held)| held.room_for(scalar).intersects(channels)).map(|(index, _)| SlotId::new(index))
     }
 
     /// Stores lanes `x` and `y` of `wanted` in `w` and `z` of a slot whose other channels are taken, if there is

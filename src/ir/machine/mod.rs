@@ -9,11 +9,13 @@ mod argument;
 mod constants;
 mod print;
 mod program;
+mod scalar;
 mod sources;
 mod verify;
 
 pub use address::{ALPHA, Address, HALVES, RGB, Temp, half_of};
 pub use argument::{MachineArgument, Pending};
-pub use constants::{Arrangement, ConstantPool, Scalar};
+pub use constants::{Arrangement, ConstantPool};
 pub use program::{Dependence, DependenceId, MachineOp, MachineOpId, MachineProgram, Operation, Unit, Write};
+pub use scalar::Scalar;
 pub use sources::Sources;

@@ -30,7 +30,7 @@ pub enum Unit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
+#[repr(u8)] // A plain tag is quicker to test than a niche.
 pub enum Operation {
     /// The rasteriser fills the temporary.
     Input(u16),

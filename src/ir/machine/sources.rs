@@ -2,7 +2,8 @@
 
 use super::address::{ALPHA, Address, HALVES, RGB, half_of};
 use super::argument::{MachineArgument, Pending};
-use super::constants::{Cell, ConstantPool, Scalar};
+use super::constants::{Cell, ConstantPool};
+use super::scalar::Scalar;
 use crate::base::condition::require;
 use crate::base::target::Features;
 use crate::ir::paired::Slot;

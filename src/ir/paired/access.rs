@@ -106,6 +106,7 @@ impl Pair {
         let mut bytes = 0;
         let mut read = |slot: Slot, channels: Mask| bytes |= u32::from(channels.bits()) << (8 * slot as u32);
         let (rgb, alpha) = (&self.rgb, &self.alpha);
+        // The usual pair is spared the cases of `for_each_argument`.
         let takes_three = |op| matches!(op, AluOp::Mad | AluOp::Cmp | AluOp::Cnd);
         if self.alu_result.is_none() && !self.writes_depth && takes_three(rgb.op) && takes_three(alpha.op) {
             let (lanes, is_alpha_busy) = (rgb.write | rgb.output, !(alpha.write | alpha.output).is_empty());

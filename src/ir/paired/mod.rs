@@ -28,7 +28,7 @@ use crate::ir::program::Mask;
 /// On R300 and R400 each run of fetches starts a node, so every run is followed by a pair, if only a filler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[repr(u8)]
+#[repr(u8)] // A plain tag is quicker to test than a niche.
 pub enum PairedInstruction {
     /// An ALU instruction.
     Alu(Pair),

@@ -40,11 +40,6 @@ pub enum StateConstant {
 }
 
 impl StateConstant {
-    /// One of each kind.
-    pub(crate) fn all_for(unit: u8) -> [Self; 4] {
-        [Self::TexrectFactor(unit), Self::TexscaleFactor(unit), Self::ViewportScale, Self::ViewportOffset]
-    }
-
     /// The texture unit that it describes, if any.
     pub fn unit(self) -> Option<u8> {
         match self {
