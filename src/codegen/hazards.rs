@@ -128,12 +128,13 @@ impl Hazards {
         while let Some(at) = cursor {
             if let PairedInstruction::Alu(pair) = &list[at] {
                 let differentiates = pair.rgb.op.is_derivative() || pair.alpha.op.is_derivative();
-                match previous {
-                    _ if !differentiates && !pair.reads_presubtract() => {}
-                    Some(previous) if matches!(list[previous], PairedInstruction::Alu(_)) => {
-                        let pair = *pair;
-                        if let PairedInstruction::Alu(before) = &mut list[previous] {
-                            before.nop_after |= differentiates || presubtracts_result_of(&pair, before);
+                let reads_early = differentiates || pair.reads_presubtract();
+                match reads_early.then(|| previous.and_then(|id| Some((id, list.get(id)?)))).flatten() {
+                    Some((previous, PairedInstruction::Alu(before))) => {
+                        if (differentiates || presubtracts_result_of(pair, before))
+                            && let PairedInstruction::Alu(before) = &mut list[previous]
+                        {
+                            before.nop_after = true;
                         }
                     }
                     // Only an ALU instruction has the bit, and no card is known to have run a derivative without it.

@@ -115,6 +115,9 @@ impl Run<'_> {
         self.code.constants.extend(self.machine.constants.sources());
         self.code.temporaries =
             self.machine.free_channels.ids().next_back().map_or(1, |last| Address::from(last).number() + 1);
-        self.code.full_flow_control = !self.machine.flow.is_straight() && self.code.needs_full_flow_control();
+        let linker = &self.state.linker;
+        self.code.full_flow_control =
+            linker.loop_depth > 0 || linker.branch_depth > PairedProgram::MAX_PARTIAL_DEPTH;
+        debug_assert_eq!(self.code.full_flow_control, self.code.needs_full_flow_control());
     }
 }

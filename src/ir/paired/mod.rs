@@ -80,6 +80,9 @@ pub struct PairedProgram {
 }
 
 impl PairedProgram {
+    /// The most `IF`s that cards have been given open at once in the partial flow-control mode.
+    pub(crate) const MAX_PARTIAL_DEPTH: usize = 3;
+
     pub(crate) fn odd_bits_of(&self, position: usize) -> &[OddBits] {
         let up_to = |end: usize| self.odd_bits.partition_point(|odd| usize::from(odd.position) < end);
         &self.odd_bits[up_to(position)..up_to(position + 1)]
@@ -114,7 +117,7 @@ impl PairedProgram {
         highest + 1
     }
 
-    /// Whether it has a loop, or more `IF`s open at once than cards have been given in the partial mode.
+    /// Whether it has a loop, or branches too deep for the partial mode.
     pub(crate) fn needs_full_flow_control(&self) -> bool {
         let mut depth = 0_usize;
         self.instructions.iter().any(|instruction| {
@@ -124,7 +127,7 @@ impl PairedProgram {
                 Counters::Decrement => depth = depth.saturating_sub(flow.pop_count.into()),
                 Counters::Keep => {}
             }
-            flow.op != FlowOp::Jump || depth > 3
+            flow.op != FlowOp::Jump || depth > Self::MAX_PARTIAL_DEPTH
         })
     }
 
