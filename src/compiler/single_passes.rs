@@ -78,9 +78,12 @@ impl Compiler {
         program.validate()?;
         let (source, strategy) = (program, Strategy::default_for(options.target));
         let plan = Job { program, options }.plan(Strategy { fuse: false, vectorise: false, ..strategy });
-        self.pipeline.simplify(self.preparation.run(source, options, &[], &mut None)?, &plan)?;
-        let program = self.preparation.run(source, options, self.pipeline.long_loops(), &mut None)?;
+        let mut program = self.preparation.run(source, options, &[], &mut None)?;
         self.pipeline.simplify(program, &plan)?;
+        if !self.pipeline.long_loops().is_empty() {
+            program = self.preparation.run(source, options, self.pipeline.long_loops(), &mut None)?;
+            self.pipeline.simplify(program, &plan)?;
+        }
         self.pipeline.combine(&plan);
         self.pipeline.pair(program, &mut { plan }, &mut None)?;
         Ok(self.pipeline.code.clone())

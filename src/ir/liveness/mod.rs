@@ -97,7 +97,6 @@ impl Liveness {
         self.needs.resize(list.id_bound(), Need::default());
         self.live.reset();
         self.dead.clear();
-        self.loops.clear();
         self.kept = 0;
         let mut cursor = list.last();
         while let Some(at) = cursor {

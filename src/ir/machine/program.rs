@@ -114,7 +114,7 @@ impl MachineOp {
 
     #[inline]
     pub fn is_derivative(&self) -> bool {
-        matches!(self.operation, Operation::Alu(AluOp::Mdh | AluOp::Mdv))
+        matches!(self.operation, Operation::Alu(op) if op.is_derivative())
     }
 
     #[inline]

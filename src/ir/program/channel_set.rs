@@ -17,7 +17,7 @@ pub(crate) const fn word_of(register: usize) -> usize {
 
 /// The bits of `channels` in that word.
 #[inline]
-pub(crate) fn bits_of(register: usize, channels: Mask) -> u32 {
+fn bits_of(register: usize, channels: Mask) -> u32 {
     u32::from(channels.bits()) << shift_of(register)
 }
 
@@ -37,15 +37,10 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> ChannelSet<W> {
     #[inline]
     pub fn insert(&mut self, register: usize, channels: Mask) -> Mask {
         let new = channels & !self.get(register);
-        self.toggle(register, new)
-    }
-
-    #[inline]
-    fn toggle(&mut self, register: usize, channels: Mask) -> Mask {
         if let Some(word) = self.0.as_mut().get_mut(word_of(register)) {
-            *word ^= bits_of(register, channels);
+            *word |= bits_of(register, new);
         }
-        channels
+        new
     }
 
     pub fn union_with(&mut self, other: &Self) {
