@@ -116,7 +116,7 @@ impl Compiler {
             self.pipeline.run(job, strategy, observer)?;
         }
         found?.1.with_inputs(&self.pipeline.code, program).check(options.target)?;
-        let encoded = Shader::encode(&self.pipeline.code);
+        let encoded = Shader::encode_own(&self.pipeline.code);
         let mut shader = encoded
             .map_err(|error| Error::internal(alloc::format!("the code cannot be encoded: {error}")))?;
         shader.declare(program);

@@ -1,14 +1,11 @@
 //! What the ALU encodings of all three chips have in common.
 
-use alloc::format;
-
-use super::errors::{invalid, register_index, same_words, unsupported};
+use super::errors::same_words;
 use super::field::Codes;
 use crate::base::error::Error;
-use crate::base::target::{Resource, Target};
 use crate::ir::paired::AluOp::{self, *};
 use crate::ir::paired::{Address, Argument, Half, Pair};
-use crate::ir::program::{Channel, Mask, Presubtract, Select};
+use crate::ir::program::{Mask, Presubtract, Select};
 
 #[rustfmt::skip]
 const RGB_OPS: Codes<AluOp> = Codes { name: "RGB operation", meanings: &[
@@ -22,11 +19,9 @@ const ALPHA_OPS: Codes<AluOp> = Codes { name: "alpha operation", meanings: &[
     Some(Rcp), Some(Rsq), Some(Sin), Some(Cos), Some(Mdh), Some(Mdv),
 ]};
 
-const NO_CODE: u8 = u8::MAX;
-
 /// The two tables above, by unit and then by operation.
 const OP_CODES: [[u8; 32]; 2] = {
-    let (mut codes, mut at) = ([[NO_CODE; 32]; 2], 0);
+    let (mut codes, mut at) = ([[u8::MAX; 32]; 2], 0);
     while at < 2 * 16 {
         let (meanings, code) = ([RGB_OPS, ALPHA_OPS][at / 16].meanings, at % 16);
         if code < meanings.len()
@@ -55,12 +50,11 @@ impl Unit {
         if self == Self::Rgb { Mask::XYZ } else { Mask::W }
     }
 
-    #[inline(always)]
-    fn ops(self) -> &'static Codes<AluOp> {
+    pub fn ops(self) -> &'static Codes<AluOp> {
         if self == Self::Rgb { &RGB_OPS } else { &ALPHA_OPS }
     }
 
-    /// The code of an `op` that has passed [`check`].
+    /// The code of `op`, which is too large for its field if the unit lacks it.
     #[inline(always)]
     pub fn op_code(self, op: AluOp) -> u8 {
         OP_CODES[self as usize][op as usize]
@@ -105,58 +99,6 @@ pub(super) fn with_destination(half: Half, code: u32) -> Half {
     } else {
         Half { register: code as u16, ..half }
     }
-}
-
-/// Refuses an operation, a mask or an address that the chip lacks, though the fields might hold it.
-#[inline(always)]
-pub(super) fn check(pair: &Pair, target: Target) -> Result<(), Error> {
-    let (rgb, alpha) = (&pair.rgb, &pair.alpha);
-    if (rgb.write | rgb.output).contains(Channel::W) || (alpha.write | alpha.output).intersects(Mask::XYZ) {
-        return Err(invalid("the RGB unit writes only x, y and z, and the alpha unit only w"));
-    }
-    // Most pairs have only low indices, and operations that need nothing of the chip or of the other unit.
-    let is_plain = |op| matches!(op, Mad | Min | Max | Cmp | Cnd | Frc);
-    let are_plain = (is_plain(rgb.op) || rgb.op.is_dot_product())
-        && (is_plain(alpha.op) || matches!(alpha.op, Ex2 | Lg2 | Rcp | Rsq));
-    let indices = |half: &Half| half.sources.iter().fold(half.register, |all, it| all | it.index());
-    let is_low = |resource| target.limit(resource) > Some((indices(rgb) | indices(alpha)).into());
-    if are_plain && is_low(Resource::Temporaries) && is_low(Resource::Constants) {
-        return Ok(());
-    }
-    check_in_full(pair, target)
-}
-
-#[inline(never)]
-fn check_in_full(pair: &Pair, target: Target) -> Result<(), Error> {
-    let (rgb, alpha) = (&pair.rgb, &pair.alpha);
-    if rgb.op == Sop && !alpha.op.is_transcendental() && pair.results().intersects(Mask::XYZ) {
-        return Err(invalid("SOP needs EX2, LG2, RCP, RSQ, SIN or COS in the alpha unit"));
-    }
-    if alpha.op == Dp && !rgb.op.is_dot_product() && pair.results().contains(Channel::W) {
-        return Err(invalid("DP needs DP3, DP4 or D2A in the RGB unit"));
-    }
-    for (unit, half) in [(Unit::Rgb, rgb), (Unit::Alpha, alpha)] {
-        for address in half.sources {
-            match address {
-                Address::Temp(index) => _ = register_index(target, Resource::Temporaries, index)?,
-                Address::Const(index) => _ = register_index(target, Resource::Constants, index)?,
-                _ => {}
-            }
-        }
-        if half.op.is_derivative() && !target.features().derivatives {
-            return Err(unsupported(target, "derivatives"));
-        }
-        if matches!(half.op, Sin | Cos) && !target.features().trigonometry {
-            return Err(unsupported(target, "SIN or COS"));
-        }
-        if unit.op_code(half.op) == NO_CODE {
-            return Err(invalid(format!("{} is no {}", half.op.name(), unit.ops().name)));
-        }
-        if !half.write.is_empty() {
-            register_index(target, Resource::Temporaries, half.register)?;
-        }
-    }
-    Ok(())
 }
 
 /// Checks a pair that was read field by field against its `words`, then blanks each lane, address and

@@ -26,10 +26,9 @@ pub(super) fn within_limit(target: Target, resource: Resource, need: usize) -> R
     }
 }
 
-/// The index of a temporary or a constant, if the chip has that many.
-#[inline(always)]
-pub(super) fn register_index(target: Target, resource: Resource, index: u16) -> Result<u32, Error> {
-    within_limit(target, resource, usize::from(index) + 1).map(|()| index.into())
+/// Fails unless the chip has a temporary or a constant with this index.
+pub(super) fn register_index(target: Target, resource: Resource, index: u16) -> Result<(), Error> {
+    within_limit(target, resource, usize::from(index) + 1)
 }
 
 #[cold]

@@ -4,6 +4,7 @@
 //! it again, so a bit that the paired form cannot express is an error and is never dropped.
 
 mod alu;
+mod check;
 mod decoded;
 mod errors;
 mod field;
@@ -15,20 +16,27 @@ use alloc::vec::Vec;
 use core::array;
 
 pub(crate) use self::decoded::{Decoded, InstructionWords};
-use self::errors::{invalid, unsupported, within_limit};
+use self::errors::{in_instruction, invalid, within_limit};
 pub(crate) use self::r500::odd_bits::{check_harmless, describe as describe_odd_bits};
 pub use self::registers::RegisterWrite;
 use crate::base::error::Error;
 use crate::base::target::{Resource, Target};
 use crate::ir::paired::{PairedInstruction, PairedProgram};
 
-/// The register writes that load `program`, without its constants.
-pub(crate) fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<RegisterWrite>, Error> {
+/// Whether the chip can run each instruction of `program`, and has the registers that it declares.
+pub(crate) fn check_program(program: &PairedProgram) -> Result<(), Error> {
     if program.instructions.is_empty() {
         return Err(invalid("a program needs at least one instruction"));
     }
     within_limit(program.target, Resource::Temporaries, program.temporaries.into())?;
     within_limit(program.target, Resource::Constants, program.constants.len())?;
+    program.instructions.iter().enumerate().try_for_each(|(position, instruction)| {
+        check::instruction(instruction, program.target).map_err(|error| in_instruction(position, error))
+    })
+}
+
+/// The register writes that load a program that passes [`check_program`], without its constants.
+pub(crate) fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<RegisterWrite>, Error> {
     match program.target {
         Target::R300 | Target::R400 => r300::encode(program, writes_depth),
         Target::R500 => r500::encode(program, writes_depth),
@@ -37,11 +45,11 @@ pub(crate) fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<
 
 /// Whether the chip can express one instruction, wherever it jumps to.
 pub(crate) fn check(target: Target, instruction: &PairedInstruction) -> Result<(), Error> {
+    check::instruction(instruction, target)?;
     match (target, instruction) {
-        (Target::R500, _) => r500::encode_instruction(instruction, usize::MAX).map(drop),
-        (_, PairedInstruction::Alu(pair)) => r300::encode_pair(pair, target).map(drop),
-        (_, PairedInstruction::Fetch(fetch)) => r300::encode_fetch(fetch, target).map(drop),
-        (_, PairedInstruction::Flow(_)) => Err(unsupported(target, "flow control")),
+        (Target::R300 | Target::R400, PairedInstruction::Alu(pair)) => r300::encode_pair(pair).map(drop),
+        (Target::R300 | Target::R400, PairedInstruction::Fetch(fetch)) => r300::encode_fetch(fetch).map(drop),
+        _ => r500::encode_instruction(instruction, usize::MAX).map(drop),
     }
 }
 

@@ -94,6 +94,13 @@ impl Shader {
     ///
     /// If the chip cannot express an instruction, or the program is past one of its limits.
     pub fn encode(program: &PairedProgram) -> Result<Self, Error> {
+        microcode::check_program(program).and_then(|()| Self::encode_own(program))
+    }
+
+    /// The same for the compiler's own code, which only debug builds check first. A register or a swizzle that no
+    /// field can hold is an error in all.
+    pub(crate) fn encode_own(program: &PairedProgram) -> Result<Self, Error> {
+        debug_assert_eq!(microcode::check_program(program), Ok(()));
         let effects = Effects::of(program);
         let input = |&InputPlacement { input, register, channels }| Input {
             input,

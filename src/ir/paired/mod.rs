@@ -16,7 +16,7 @@ pub use alu::{Address, AluOp, Argument, Half, Pair, Slot};
 pub use derived::{ConstantSource, Step, StepOp};
 pub use fetch::{Coordinate, Fetch, FetchOp};
 pub use flow::{Counters, Flow, FlowOp};
-pub(crate) use native::{NATIVE_SWIZZLES, native_swizzle_index};
+pub(crate) use native::{NATIVE_SWIZZLES, first_native_swizzle, native_swizzle_index};
 
 use crate::base::limits;
 use crate::base::list::List;

@@ -2,7 +2,7 @@
 
 use super::Slot;
 use crate::ir::program::Select::{self, Half, One, Unused, W, X, Y, Z, Zero};
-use crate::ir::program::{Channel, Swizzle};
+use crate::ir::program::Swizzle;
 
 /// The native swizzles, in order of preference.
 pub(crate) const NATIVE_SWIZZLES: [[Select; 3]; 11] = [
@@ -20,28 +20,31 @@ pub(crate) const NATIVE_SWIZZLES: [[Select; 3]; 11] = [
 ];
 
 /// The first eight of them, which are all that the presubtract's result offers.
-const ON_PRESUBTRACT: u16 = 0xff;
+const ON_PRESUBTRACT: usize = 8;
 
-/// For each lane and selection, the set of native swizzles that agree with it.
-const AGREEING: [[u16; 8]; 3] = {
-    let mut sets = [[0; 8]; 3];
-    let mut at = 0;
-    while at < 3 * NATIVE_SWIZZLES.len() {
-        let (native, lane) = (at / 3, at % 3);
-        sets[lane][NATIVE_SWIZZLES[native][lane] as usize] |= 1 << native;
-        sets[lane][Unused as usize] |= 1 << native;
-        at += 1;
-    }
-    sets
-};
+/// The place in [`NATIVE_SWIZZLES`] of the first that agrees with the lanes not `_`, or else their number.
+#[inline]
+pub(crate) fn first_native_swizzle(swizzle: Swizzle) -> usize {
+    static PLACES: [u8; 512] = {
+        let (mut places, mut at) = ([NATIVE_SWIZZLES.len() as u8; 512], 8 * NATIVE_SWIZZLES.len());
+        while at > 0 {
+            at -= 1;
+            // Each bit of `at` below its place blanks one lane, since `_` is all ones.
+            let ([x, y, z], blanks) =
+                (NATIVE_SWIZZLES[at / 8], (at & 1) << 6 | (at & 2) << 2 | (at & 4) >> 2);
+            places[(x as usize) << 6 | (y as usize) << 3 | z as usize | (blanks * Unused as usize)] =
+                (at / 8) as u8;
+        }
+        places
+    };
+    PLACES[swizzle.rgb_digits()].into()
+}
 
-/// The place in [`NATIVE_SWIZZLES`] of the first that `slot` offers and that agrees with the lanes not `_`.
+/// The same, among those that `slot` offers.
 #[inline]
 pub(crate) fn native_swizzle_index(swizzle: Swizzle, slot: Slot) -> Option<usize> {
-    let offered = if slot == Slot::Presubtract { ON_PRESUBTRACT } else { u16::MAX };
-    let agreeing = |lane: Channel| AGREEING[lane.index()][swizzle[lane] as usize];
-    let choices = offered & agreeing(Channel::X) & agreeing(Channel::Y) & agreeing(Channel::Z);
-    (choices != 0).then(|| choices.trailing_zeros() as usize)
+    let offered = if slot == Slot::Presubtract { ON_PRESUBTRACT } else { NATIVE_SWIZZLES.len() };
+    Some(first_native_swizzle(swizzle)).filter(|&place| place < offered)
 }
 
 #[cfg(test)]

@@ -401,18 +401,25 @@ impl Swizzle {
 
     #[inline]
     pub(crate) fn set(&mut self, positions: Mask, select: Select) {
-        self.set_bytes(positions.bytes(), select);
+        self.set_bytes(positions.bytes(), Self::splat(select));
     }
 
     /// Puts `to` in each position that holds `from`.
     #[inline]
     pub(crate) fn replace(&mut self, from: Select, to: Select) {
-        self.set_bytes(self.bytes_with(from), to);
+        self.set_bytes(self.bytes_with(from), Self::splat(to));
+    }
+
+    /// This swizzle, with `other` wherever it is `_`.
+    #[inline]
+    pub(crate) fn or(mut self, other: Self) -> Self {
+        self.set_bytes(self.bytes_with(Select::Unused), other);
+        self
     }
 
     #[inline]
-    fn set_bytes(&mut self, chosen: u32, select: Select) {
-        *self = Self::from_word(self.word() & !(chosen * 0xff) | (chosen * select as u32));
+    fn set_bytes(&mut self, chosen: u32, from: Self) {
+        *self = Self::from_word(self.word() ^ ((self.word() ^ from.word()) & (chosen * 7)));
     }
 
     /// This swizzle in `positions`, and `_` elsewhere.

@@ -10,7 +10,7 @@ use super::layout::control::Stretch;
 use super::layout::*;
 use crate::base::error::Error;
 use crate::base::target::{Resource, Target};
-use crate::codegen::microcode::errors::{in_instruction, invalid, unsupported, within_limit};
+use crate::codegen::microcode::errors::{in_instruction, invalid, within_limit};
 use crate::codegen::microcode::field::Words;
 use crate::codegen::microcode::registers::{RegisterWrite, depth_source};
 use crate::ir::paired::{PairedInstruction, PairedProgram};
@@ -94,7 +94,7 @@ fn nodes(program: &PairedProgram) -> Result<ArrayVec<Node, NODES>, Error> {
                 let _ = nodes.try_push(core::mem::replace(&mut node, next));
                 count += 1;
             }
-            PairedInstruction::Flow(_) => return Err(unsupported(target, "flow control")),
+            PairedInstruction::Flow(_) => {}
         }
     }
     within_limit(target, Resource::Indirections, count)?;
@@ -148,7 +148,7 @@ fn fill(
         let located = |error| in_instruction(position, error);
         let has_high_bits = match instruction {
             PairedInstruction::Alu(pair) => {
-                let words = encode_pair(pair, program.target).map_err(located)?;
+                let words = encode_pair(pair).map_err(located)?;
                 let bank = &banks[pairs / BANK_PAIRS];
                 for (array, &word) in words[..pair_words].iter().enumerate() {
                     writes[bank.start + array * bank.pairs + pairs % BANK_PAIRS].value = word;
@@ -159,7 +159,7 @@ fn fill(
             PairedInstruction::Fetch(fetch) => {
                 let bank = &banks[fetches / BANK_FETCHES];
                 writes[bank.start + pair_words * bank.pairs + fetches % BANK_FETCHES].value =
-                    encode_fetch(fetch, program.target).map_err(located)?;
+                    encode_fetch(fetch).map_err(located)?;
                 fetches += 1;
                 fetch.sources[0].register >= PLAIN_TEMPORARIES
                     || (fetch.register >= PLAIN_TEMPORARIES && !fetch.write.is_empty())

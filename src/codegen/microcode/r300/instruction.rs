@@ -5,41 +5,26 @@ use alloc::format;
 use super::layout::alu::HalfFields;
 use super::layout::{ALU_WORDS, alu, fetch};
 use crate::base::error::Error;
-use crate::base::target::{Resource, Target};
+use crate::base::target::Target;
 use crate::codegen::microcode::alu::{
-    PRESUBTRACTS, Unit, check, destination_code, modifier_code, tidy, with_destination, with_modifier,
+    PRESUBTRACTS, Unit, destination_code, modifier_code, tidy, with_destination, with_modifier,
 };
-use crate::codegen::microcode::errors::{invalid, malformed, register_index, same_words, unsupported};
+use crate::codegen::microcode::check;
+use crate::codegen::microcode::errors::{malformed, same_words};
 use crate::codegen::microcode::field::Words;
 use crate::ir::paired::{
-    Address, Argument, Coordinate, Fetch, FetchOp, Half, NATIVE_SWIZZLES, Pair, Slot, native_swizzle_index,
+    Address, Argument, Coordinate, Fetch, FetchOp, Half, NATIVE_SWIZZLES, Pair, Slot, first_native_swizzle,
 };
 use crate::ir::program::Select::{self, Unused};
 use crate::ir::program::{Channel, Mask, Omod, Swizzle};
 
-pub fn encode_pair(pair: &Pair, target: Target) -> Result<[u32; ALU_WORDS], Error> {
-    // A copy for each chip, so that its limits are constants.
-    if target == Target::R300 {
-        encode_pair_for(pair, Target::R300)
-    } else {
-        encode_pair_for(pair, Target::R400)
-    }
-}
-
 #[inline(always)]
-fn encode_pair_for(pair: &Pair, target: Target) -> Result<[u32; ALU_WORDS], Error> {
-    check(pair, target)?;
-    if pair.alu_result.is_some() {
-        return Err(unsupported(target, "ALU result"));
-    }
-    if pair.waits {
-        return Err(unsupported(target, "texture semaphore"));
-    }
+pub fn encode_pair(pair: &Pair) -> Result<[u32; ALU_WORDS], Error> {
     let mut words = Words::ZERO;
     words.put(alu::NOP, pair.nop_after);
     words.put(alu::WRITES_DEPTH, pair.writes_depth);
-    put_half(&mut words, &alu::RGB, &pair.rgb, target)?;
-    put_half(&mut words, &alu::ALPHA, &pair.alpha, target)?;
+    put_half(&mut words, &alu::RGB, &pair.rgb);
+    put_half(&mut words, &alu::ALPHA, &pair.alpha);
     words.finish()
 }
 
@@ -52,23 +37,20 @@ pub fn decode_pair(found: [u32; ALU_WORDS], target: Target) -> Result<Pair, Erro
         nop_after: words.is_set(alu::NOP),
         ..Pair::default()
     };
-    tidy(pair, found, |pair| encode_pair(pair, target))
+    check::pair(&pair, target)?;
+    tidy(pair, found, encode_pair)
 }
 
 #[inline(always)]
-fn put_half(
-    words: &mut Words<ALU_WORDS>,
-    fields: &HalfFields,
-    half: &Half,
-    target: Target,
-) -> Result<(), Error> {
-    if half.disables_omod == Some(true) {
-        return Err(unsupported(target, "way to disable omod"));
+fn put_half(words: &mut Words<ALU_WORDS>, fields: &HalfFields, half: &Half) {
+    for index in 0..3 {
+        let ((register, is_constant), address) = (fields.sources[index], half.sources[index]);
+        words.put_split(register, address.index());
+        words.put(is_constant, matches!(address, Address::Const(_)));
+        let ((selector, modifier), argument) = (fields.arguments[index], &half.arguments[index]);
+        words.put(selector, selector_code(fields.unit, argument));
+        words.put(modifier, modifier_code(argument));
     }
-    // Spelled out, so that every field's place is a constant.
-    put_operand(words, fields, half, 0, target)?;
-    put_operand(words, fields, half, 1, target)?;
-    put_operand(words, fields, half, 2, target)?;
     words.put(fields.presubtract, half.presubtract as u32);
     words.put_fitting(fields.op, fields.unit.op_code(half.op));
     words.put(fields.omod, half.omod as u32);
@@ -77,31 +59,6 @@ fn put_half(
     words.put_fitting(fields.write, fields.unit.mask_code(half.write));
     words.put_fitting(fields.output, fields.unit.mask_code(half.output));
     words.put(fields.target, half.target);
-    Ok(())
-}
-
-/// One source address and one argument.
-#[inline(always)]
-fn put_operand(
-    words: &mut Words<ALU_WORDS>,
-    fields: &HalfFields,
-    half: &Half,
-    index: usize,
-    target: Target,
-) -> Result<(), Error> {
-    let (register, is_constant) = fields.sources[index];
-    if let Address::Literal(_) = half.sources[index] {
-        return Err(unsupported(target, "inline constants"));
-    }
-    words.put_split(register, half.sources[index].index());
-    words.put(is_constant, matches!(half.sources[index], Address::Const(_)));
-    let ((selector, modifier), argument) = (fields.arguments[index], &half.arguments[index]);
-    words.put_fitting(
-        selector,
-        selector_code(fields.unit, argument).ok_or_else(|| not_native(argument, target))?,
-    );
-    words.put(modifier, modifier_code(argument));
-    Ok(())
 }
 
 fn decode_half(words: &Words<ALU_WORDS>, fields: &HalfFields) -> Result<Half, Error> {
@@ -129,16 +86,14 @@ fn decode_half(words: &Words<ALU_WORDS>, fields: &HalfFields) -> Result<Half, Er
     Ok(with_destination(half, words.get_split(fields.destination)))
 }
 
+/// A swizzle that is not native gets a code that is too large for the field.
 #[inline(always)]
-fn selector_code(unit: Unit, argument: &Argument) -> Option<u8> {
+fn selector_code(unit: Unit, argument: &Argument) -> u8 {
     let by_slot = match unit {
-        Unit::Rgb => &alu::RGB_SELECTORS[native_swizzle_index(argument.swizzle, argument.slot)?],
-        // An unread argument, which is past the table's end, takes the first row.
-        Unit::Alpha => {
-            &alu::ALPHA_SELECTORS[argument.swizzle[Channel::W] as usize % alu::ALPHA_SELECTORS.len()]
-        }
+        Unit::Rgb => &alu::RGB_SELECTORS[first_native_swizzle(argument.swizzle)],
+        Unit::Alpha => &alu::ALPHA_SELECTORS[argument.swizzle[Channel::W] as usize],
     };
-    Some(by_slot[argument.slot as usize])
+    by_slot[argument.slot as usize]
 }
 
 fn decode_selector(unit: Unit, code: u32) -> Result<Argument, Error> {
@@ -153,34 +108,13 @@ fn decode_selector(unit: Unit, code: u32) -> Result<Argument, Error> {
     Ok(Argument { slot, swizzle: Swizzle::new(selects), ..Argument::default() })
 }
 
-#[cold]
-fn not_native(argument: &Argument, target: Target) -> Error {
-    let [x, y, z] = [Channel::X, Channel::Y, Channel::Z].map(|lane| argument.swizzle[lane]);
-    invalid(format!("{}.{x}{y}{z} is not a native swizzle on {target}", argument.slot.name()))
-}
-
-pub fn encode_fetch(fetch: &Fetch, target: Target) -> Result<u32, Error> {
-    let op = fetch::OPS.code(fetch.op).ok_or_else(|| unsupported(target, "TXL or TXD"))?;
-    let is_identity =
-        |swizzle: Swizzle| Channel::ALL.iter().all(|&at| [Unused, at.into()].contains(&swizzle[at]));
-    if !is_identity(fetch.sources[0].swizzle) || !is_identity(fetch.texel) {
-        return Err(unsupported(target, "swizzles on texture instructions"));
-    }
-    if fetch.op != FetchOp::Kil && fetch.write != Mask::XYZW {
-        return Err(unsupported(target, "write masks on texture instructions"));
-    }
-    if fetch.unscaled {
-        return Err(unsupported(target, "coordinates in texels"));
-    }
-    if fetch.waits || fetch.acquires || fetch.waits_for_alu {
-        return Err(unsupported(target, "texture semaphore"));
-    }
+pub fn encode_fetch(fetch: &Fetch) -> Result<u32, Error> {
     let mut word = Words::<1>::ZERO;
-    word.put(fetch::OP, op);
+    word.put(fetch::OP, fetch::OPS.code(fetch.op).unwrap_or(u32::MAX));
     word.put(fetch::UNIT, fetch.unit);
-    word.put_split(fetch::SOURCE, register_index(target, Resource::Temporaries, fetch.sources[0].register)?);
+    word.put_split(fetch::SOURCE, fetch.sources[0].register);
     if fetch.op != FetchOp::Kil {
-        word.put_split(fetch::DESTINATION, register_index(target, Resource::Temporaries, fetch.register)?);
+        word.put_split(fetch::DESTINATION, fetch.register);
     }
     Ok(word.finish()?[0])
 }
@@ -193,6 +127,7 @@ pub fn decode_fetch(found: u32, target: Target) -> Result<Fetch, Error> {
     if fetch.op != FetchOp::Kil {
         (fetch.register, fetch.write) = (word.get_split(fetch::DESTINATION) as u16, Mask::XYZW);
     }
-    same_words(&[found], &[encode_fetch(&fetch, target)?])?;
+    check::fetch(&fetch, target)?;
+    same_words(&[found], &[encode_fetch(&fetch)?])?;
     Ok(fetch)
 }

@@ -151,8 +151,8 @@ pub mod alu {
 
     const NONE: u8 = u8::MAX;
 
-    /// The selector of each of the [native swizzles](crate::ir::paired::NATIVE_SWIZZLES), by slot.
-    pub const RGB_SELECTORS: [[u8; 4]; 11] = [
+    /// The selector of each of the [native swizzles](crate::ir::paired::NATIVE_SWIZZLES) and of any other, by slot.
+    pub const RGB_SELECTORS: [[u8; 4]; 12] = [
         [0, 4, 8, 15],
         [1, 5, 9, 16],
         [2, 6, 10, 17],
@@ -164,9 +164,18 @@ pub mod alu {
         [23, 24, 25, NONE],
         [26, 27, 28, NONE],
         [29, 30, 31, NONE],
+        [NONE; 4],
     ];
 
-    /// The selector of `x`, `y`, `z`, `w`, 0, 0.5 and 1, by slot.
-    pub const ALPHA_SELECTORS: [[u8; 4]; 7] =
-        [[0, 3, 6, 12], [1, 4, 7, 13], [2, 5, 8, 14], [9, 10, 11, 15], [16; 4], [18; 4], [17; 4]];
+    /// The selector of `x`, `y`, `z`, `w`, 0, 0.5, 1 and an unread argument, by slot.
+    pub const ALPHA_SELECTORS: [[u8; 4]; 8] = [
+        [0, 3, 6, 12],
+        [1, 4, 7, 13],
+        [2, 5, 8, 14],
+        [9, 10, 11, 15],
+        [16; 4],
+        [18; 4],
+        [17; 4],
+        [0, 3, 6, 12],
+    ];
 }

@@ -6,7 +6,9 @@ use super::encode::{encode_fetch, encode_flow, encode_pair};
 use super::layout::alu::HalfFields;
 use super::layout::*;
 use crate::base::error::Error;
+use crate::base::target::Target;
 use crate::codegen::microcode::alu::{PRESUBTRACTS, tidy, with_destination, with_modifier};
+use crate::codegen::microcode::check;
 use crate::codegen::microcode::decoded::{Decoded, InstructionWords};
 use crate::codegen::microcode::errors::{in_instruction, malformed};
 use crate::codegen::microcode::field::Words;
@@ -95,6 +97,7 @@ pub fn push_instruction(
         }
         _ => {
             let pair = decode_pair(&words)?;
+            check::pair(&pair, Target::R500)?;
             let usual = encode_pair(&pair)?;
             (PairedInstruction::Alu(tidy(pair, usual, encode_pair)?), usual)
         }

@@ -6,18 +6,16 @@ use super::layout::alu::HalfFields;
 use super::layout::*;
 use crate::base::error::Error;
 use crate::base::target::{Resource, Target};
-use crate::codegen::microcode::alu::{Unit, check, destination_code, modifier_code};
-use crate::codegen::microcode::errors::{in_instruction, invalid, register_index, within_limit};
+use crate::codegen::microcode::alu::{Unit, destination_code, modifier_code};
+use crate::codegen::microcode::errors::{in_instruction, invalid, within_limit};
 use crate::codegen::microcode::field::{Field, Words};
 use crate::codegen::microcode::registers::{RegisterWrite, US_CONFIG, US_PIXSIZE, depth_source};
 use crate::ir::paired::{Address, Fetch, FetchOp, Flow, Half, Pair, PairedInstruction, PairedProgram};
-use crate::ir::program::{Channel, Mask, Omod, Select, Swizzle};
-
-const R500: Target = Target::R500;
+use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
 pub fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<RegisterWrite>, Error> {
     let count = program.instructions.len();
-    within_limit(R500, Resource::Instructions, count)?;
+    within_limit(Target::R500, Resource::Instructions, count)?;
     let has_flow = program.instructions.unordered().any(|it| matches!(it, PairedInstruction::Flow(_)));
     let last = count as u32 - 1;
     let setup = [
@@ -64,18 +62,6 @@ fn control(address: u32, field: Field, value: impl Into<u32>) -> RegisterWrite {
 
 #[inline]
 pub(super) fn encode_pair(pair: &Pair) -> Result<[u32; WORDS], Error> {
-    check(pair, R500)?;
-    if !pair.is_output && (pair.writes_depth || !(pair.rgb.output | pair.alpha.output).is_empty()) {
-        return Err(invalid("only an instruction of type OUT writes colour or depth"));
-    }
-    if let Some((Channel::Y | Channel::Z, _)) = pair.alu_result {
-        return Err(invalid("the ALU result tests lane x or w"));
-    }
-    let is_spoilt =
-        |half: &Half| half.disables_omod == Some(true) && (half.omod != Omod::Mul1 || half.saturate);
-    if is_spoilt(&pair.rgb) || is_spoilt(&pair.alpha) {
-        return Err(invalid("a result with omod disabled cannot be scaled or clamped"));
-    }
     let mut words = Words::ZERO;
     words.put(TYPE, if pair.is_output { TYPE_OUT } else { TYPE_ALU });
     words.put(SEMAPHORE_WAIT, pair.waits);
@@ -157,14 +143,14 @@ pub(super) fn encode_fetch(fetch: &Fetch) -> Result<[u32; WORDS], Error> {
     for (fields, source) in fetch::SOURCES.into_iter().zip(&fetch.sources).take(fetch.op.source_count()) {
         // Repeating a channel that is read anyway cannot add a hazard.
         let spare = source.swizzle.channels(Mask::XYZW).first().unwrap_or(Channel::X);
-        put_vector(&mut words, fields, source.register, source.swizzle, [spare; 4])?;
+        put_vector(&mut words, fields, source.register, source.swizzle, Swizzle::splat(spare));
     }
     if fetch.op == FetchOp::Kil {
         // Accounts differ on whether a kill obeys its swizzle or its write mask, so they say the same.
         words.put(fetch::WRITE, fetch.sources[0].swizzle.channels(Mask::XYZW).bits());
     } else {
         words.put(fetch::WRITE, fetch.write.bits());
-        put_vector(&mut words, fetch::DESTINATION, fetch.register, fetch.texel, Channel::ALL)?;
+        put_vector(&mut words, fetch::DESTINATION, fetch.register, fetch.texel, Swizzle::IDENTITY);
     }
     words.finish()
 }
@@ -176,21 +162,12 @@ fn put_vector(
     (register_field, swizzle_field): fetch::VectorFields,
     register: u16,
     swizzle: Swizzle,
-    spare: [Channel; 4],
-) -> Result<(), Error> {
-    let mut code = 0;
-    for position in Channel::ALL {
-        let channel = match swizzle[position] {
-            Select::Unused => spare[position],
-            select => {
-                select.channel().ok_or_else(|| invalid("the texture unit cannot select 0, 0.5 or 1"))?
-            }
-        };
-        code |= (channel as u32) << (2 * position.index());
-    }
-    words.put(register_field, register_index(R500, Resource::Temporaries, register)?);
-    words.put(swizzle_field, code);
-    Ok(())
+    spare: Swizzle,
+) {
+    let filled = swizzle.or(spare);
+    let code = |position: Channel| (filled[position] as u32) << (2 * position.index());
+    words.put(register_field, register);
+    words.put(swizzle_field, Channel::ALL.map(code).into_iter().sum::<u32>());
 }
 
 pub(super) fn encode_flow(flow: &Flow, instruction_count: usize) -> Result<[u32; WORDS], Error> {
