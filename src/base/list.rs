@@ -157,9 +157,9 @@ impl<T> List<T> {
         self.links.iter_mut().filter_map(|link| link.item.as_mut())
     }
 
-    /// Empties the list and keeps its storage.
-    pub(crate) fn clear(&mut self) {
-        self.links.clear();
+    /// Empties the list, and gives it room for `capacity` elements.
+    pub(crate) fn restart(&mut self, capacity: usize) {
+        restart(&mut self.links, capacity);
         (self.first, self.last, self.len) = (END, END, 0);
     }
 

@@ -97,8 +97,8 @@ impl Locations {
         self.values.resize(ops, [Location::UNPLACED; 4]);
         self.in_place.clear();
         self.in_place.resize(ops, Mask::NONE);
-        self.registers.clear();
-        self.tasks.clear();
+        restart(&mut self.registers, ops);
+        restart(&mut self.tasks, ops);
     }
 
     /// Makes room for the results of one more op.

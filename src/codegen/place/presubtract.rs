@@ -11,7 +11,7 @@ use super::locations::{Locations, RegisterKind, Task, TaskId};
 use super::order::Order;
 use super::readable::inline_lanes;
 use crate::base::condition::require;
-use crate::base::id::{IdVec, entity_id};
+use crate::base::id::{IdVec, entity_id, restart};
 use crate::ir::graph::{Graph, Kind, Op, OpId, Operand, Precision, Sink, Vector};
 use crate::ir::machine::{ALPHA, HALVES, RGB, half_of};
 use crate::ir::program::{Channel, Literal, Mask, Presubtract};
@@ -104,7 +104,8 @@ impl Folds {
     #[inline(never)]
     pub fn run(&mut self, graph: &Graph, locations: &mut Locations, plan: &Plan) {
         let mut context = Context { graph, locations, plan };
-        self.folds.clear();
+        restart(&mut self.folds, context.locations.tasks.len() / 4);
+        restart(&mut self.involved, context.locations.tasks.len() / 2);
         self.by_task.reset(context.locations.tasks.len(), None);
         self.candidates.clear();
         self.candidates.resize(graph.op_count(), Mask::NONE);

@@ -42,7 +42,7 @@ impl Selector {
         tables.machine_ops.reset(locations.tasks.len(), None);
         tables.fold_addresses.reset(folds.len(), Default::default());
         restart(&mut machine.ops, locations.tasks.len());
-        machine.dependences.clear();
+        restart(&mut machine.dependences, 2 * locations.tasks.len());
         machine.last_uses.reset(locations.tasks.len(), None);
         machine.constants.clear();
         machine.flow.copy_from(&graph.flow);

@@ -44,7 +44,7 @@ impl Scheduler {
         self.lines.clear();
         (self.fetches, self.indirections) = (0, 1);
         code.target = plan.target;
-        code.instructions.clear();
+        code.instructions.restart(3 * self.nodes.len() / 4);
         code.inputs.clear();
 
         let mut run = Run {

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::operand::Operand;
+use crate::base::id::restart;
 
 /// Identifies a scalar computation. The first word is never 0.
 pub type Key = [u32; 4];
@@ -38,7 +39,7 @@ pub struct Memo {
 
 impl Memo {
     pub fn reset(&mut self, expected: usize) {
-        self.entries.clear();
+        restart(&mut self.entries, expected);
         self.buckets.clear();
         self.buckets.resize((2 * expected).next_power_of_two().max(16), 0);
     }

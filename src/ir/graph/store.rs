@@ -37,11 +37,13 @@ impl Graph {
 
     /// Empties the graph, for a program of about `instructions` instructions.
     pub fn reset(&mut self, instructions: usize) {
+        let ops = instructions + instructions / 2 + 8;
+        restart(&mut self.ops, ops);
+        restart(&mut self.order, ops);
+        restart(&mut self.landmarks, ops / 4);
         self.uses.clear();
-        self.order.clear();
-        self.landmarks.clear();
+        self.uses.resize(ops, [0; 4]);
         self.derived.clear();
-        restart(&mut self.ops, instructions + instructions / 2);
         self.flow.reset();
         self.conditions.reset(1, None);
         self.has_exact_moves = false;

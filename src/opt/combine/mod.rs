@@ -30,6 +30,7 @@ use self::cues::Cues;
 use self::rewriter::{Notes, Rewriter};
 use self::rules::Attempt;
 use self::tallies::Tallies;
+use crate::base::id::restart;
 use crate::ir::graph::{Graph, Kind, Op, OpId, Sink};
 use crate::opt::strategy::{Choice, Plan};
 
@@ -52,7 +53,7 @@ pub struct Combiner {
 impl Combiner {
     pub fn run(&mut self, graph: &mut Graph, plan: &Plan) {
         core::mem::swap(&mut self.order, &mut graph.order);
-        graph.order.clear();
+        restart(&mut graph.order, self.order.capacity());
         self.take_notes(graph);
         self.forwards.clear();
         self.tallies.reset();
