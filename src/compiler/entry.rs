@@ -105,8 +105,11 @@ impl Compiler {
         let first = Job { program, options }.first_strategy();
         let mut needs = pipeline.run(Job { program, options }, first, None);
         // Only an attempt can tell which loops lowering must nest.
-        if !pipeline.long_loops().is_empty() || observer.is_some() {
+        let has_long_loops = !pipeline.long_loops().is_empty();
+        if has_long_loops || observer.is_some() {
             program = preparation.run(source, options, pipeline.long_loops(), &mut observer)?;
+        }
+        if has_long_loops {
             needs = pipeline.run(Job { program, options }, first, None);
         }
         let job = Job { program, options };

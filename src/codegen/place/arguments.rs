@@ -5,12 +5,11 @@ use super::presubtract::{Fold, FoldId, Folds};
 use super::readable::inline_lanes;
 use crate::base::id::{EntityId, IdVec};
 use crate::base::target::Features;
-use crate::ir::graph::{Graph, Kind, Operand, Vector};
+use crate::ir::graph::{Graph, Operand, Vector};
 use crate::ir::machine::{
     ALPHA, Address, Arrangement, ConstantPool, Dependence, DependenceId, MachineArgument, MachineOpId,
     Pending, RGB, Scalar, half_of,
 };
-use crate::ir::paired::ConstantSource;
 use crate::ir::program::{Channel, Mask, Select, Swizzle};
 
 /// Tables that one resolution after another fills.
@@ -58,9 +57,13 @@ impl<'a> Resolver<'a> {
     /// Makes `argument`, which is unused, give `lanes` of `wanted`. Placement has made them readable.
     #[inline(never)]
     pub fn vector(&mut self, argument: &mut MachineArgument, wanted: &Vector, lanes: Mask) {
-        match wanted.broadcast(lanes) {
-            Some(operand) => self.scalar(argument, operand),
-            None => self.varied(argument, wanted, lanes),
+        let first = lanes.first().unwrap_or(Channel::X);
+        match wanted[first] {
+            operand if wanted.is(operand, lanes) => self.scalar(argument, operand),
+            operand if self.locations.is_in_place(wanted, lanes, first) => {
+                self.in_place(argument, operand, lanes)
+            }
+            _ => self.varied(argument, wanted, lanes),
         }
     }
 
@@ -214,15 +217,7 @@ impl<'a> Resolver<'a> {
     /// A number with its sign, or a draw-time constant without its modifiers.
     #[inline(always)]
     fn constant(&self, operand: Operand) -> Scalar {
-        match self.graph[operand.op()].kind {
-            Kind::Uniform(index) => Scalar::of(ConstantSource::Uniform(index, operand.value().lane())),
-            _ => self.other_constant(operand),
-        }
-    }
-
-    #[inline(never)]
-    fn other_constant(&self, operand: Operand) -> Scalar {
-        self.graph.number(operand).map_or_else(|| Scalar::of(self.graph.source_of(operand)), Scalar::number)
+        Scalar::of(self.graph.source_of(operand))
     }
 
     /// Finds the addresses of a fold's sources, storing each constant in its partner's channel.
@@ -256,10 +251,14 @@ impl<'a> Resolver<'a> {
         sum: &Vector,
         folded: &MachineArgument,
     ) -> Option<MachineArgument> {
-        let task = self.locations[sum[lanes.first()?].value()].task?;
+        let first = lanes.first()?;
+        let task = self.locations[sum[first].value()].task?;
         let (source, negate) = self.folds.of(task)?.1.shared_constant(sum, wanted, lanes)?;
         let addresses = folded.addresses.map(|addresses| [addresses[source], Address::NONE]);
-        Some(MachineArgument { addresses, presubtract: None, negate, abs: false, ..*folded })
+        // Like any scalar it serves in every lane, since a `D2A` reads its addend in `z`.
+        let scalar = wanted.broadcast(lanes).map(|_| Swizzle::splat(folded.swizzle[first]));
+        let swizzle = scalar.unwrap_or(folded.swizzle);
+        Some(MachineArgument { addresses, swizzle, presubtract: None, negate, abs: false, ..*folded })
     }
 
     #[inline(never)]

@@ -45,14 +45,10 @@ impl Placer<'_> {
     /// Places `lanes` of `id`, which have no channels yet or else all have one in the same register.
     #[inline(always)]
     pub fn place_lanewise(&mut self, id: OpId, lanes: Mask) {
-        match lanes.first().filter(|_| lanes.len() > 1) {
-            Some(first) => self.place_vector(id, lanes, first),
-            None => self.locations.add_task(id, lanes, false),
+        let Some(first) = lanes.first() else { return };
+        if lanes == first.into() {
+            return self.locations.add_scalar_task(id.lane(first));
         }
-    }
-
-    #[inline(always)]
-    fn place_vector(&mut self, id: OpId, lanes: Mask, first: Channel) {
         let is_fixed = self.locations.of(id)[first].channel.is_some();
         let (rgb, is_plain) = (lanes & Mask::XYZ, self.is_plain(id, lanes, is_fixed));
         let together = match (is_plain, is_fixed) {

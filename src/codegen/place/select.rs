@@ -183,7 +183,8 @@ impl Resolver<'_> {
             _ => Write::Temp(self.locations.put_alone(value, channel)),
         };
         let is_scalar = task.lanes == first.into();
-        let is_moved = !is_scalar && self.locations.in_place(task.op) != task.lanes;
+        let is_output = matches!(op.sink, Sink::Color(_));
+        let is_moved = !is_scalar && !is_output && self.locations.in_place(task.op) != task.lanes;
         selected.channels = match () {
             () if is_scalar => channel.map_or(Mask::NONE, Mask::from),
             () if is_moved => self.locations.order_of(task.op).image(task.lanes),
@@ -222,8 +223,6 @@ impl Resolver<'_> {
     fn select_dot(&mut self, op: &Op, arguments: &mut Arguments) -> Operation {
         if op.args[2][Z] != Operand::UNDEFINED {
             self.resolve_all(&[op.args[0], op.args[1], Vector::splat(op.args[2][Z])], Mask::XY, arguments);
-            // The addend is read in `z`.
-            arguments[2].swizzle = Swizzle::splat(arguments[2].swizzle[X]);
             return Operation::Alu(AluOp::D2a);
         }
         self.resolve_all(&op.args[..2], Mask::XYZ, arguments);

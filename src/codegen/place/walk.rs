@@ -50,13 +50,10 @@ impl Placer<'_> {
 
     #[inline(always)]
     fn place_by_register(&mut self, id: OpId, lanes: Mask) {
-        let is_claimed =
-            || !self.graph.flow.is_straight() && self.locations.of(id).iter().any(|it| it.register.is_some());
-        match lanes.first() {
-            Some(lane) if lanes == lane.into() => self.locations.add_scalar_task(id.lane(lane)),
-            _ if is_claimed() => self.for_each_register(id, |placer, lanes| placer.place_lanewise(id, lanes)),
-            _ => self.place_lanewise(id, lanes),
+        if !self.graph.flow.is_straight() && self.locations.of(id).iter().any(|it| it.register.is_some()) {
+            return self.for_each_register(id, |placer, lanes| placer.place_lanewise(id, lanes));
         }
+        self.place_lanewise(id, lanes)
     }
 
     /// Visits the op's lanes, cut by the register that each already has. Phis may have claimed different ones.

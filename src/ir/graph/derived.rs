@@ -32,19 +32,20 @@ impl Graph {
     }
 
     /// A number with its sign, or a draw-time constant without its modifiers. Steps go by their place in `derived`.
+    #[inline(always)]
     pub fn source_of(&self, constant: Operand) -> ConstantSource {
-        let (op, lane) = (constant.op(), constant.value().lane());
-        match self[op].kind {
-            Kind::Uniform(index) => ConstantSource::Uniform(index, lane),
-            Kind::State(state) => ConstantSource::State(state, lane),
-            Kind::Derived => {
-                let place = self.derived.partition_point(|earlier| earlier.index() < op.index());
-                ConstantSource::Derived(u16::try_from(place).expect("hoisting has a budget"))
-            }
-            _ => ConstantSource::Value(
-                self.number(constant).expect("any other constant is a number").to_bits(),
-            ),
+        let lane = constant.value().lane();
+        match (self.number(constant), self[constant.op()].kind) {
+            (Some(number), _) => ConstantSource::Value(number.to_bits()),
+            (_, Kind::Uniform(index)) => ConstantSource::Uniform(index, lane),
+            (_, Kind::State(state)) => ConstantSource::State(state, lane),
+            _ => ConstantSource::Derived(self.place_of_step(constant.op())),
         }
+    }
+
+    fn place_of_step(&self, derived: OpId) -> u16 {
+        let place = self.derived.partition_point(|earlier| earlier.index() < derived.index());
+        u16::try_from(place).expect("hoisting has a budget")
     }
 
     /// Whether `constant` is finite if the uniforms are, since no division or logarithm can take it to a pole.

@@ -27,7 +27,7 @@ impl Scalar {
             ConstantSource::Value(bits) => return Self::number(f32::from_bits(bits)),
             ConstantSource::Uniform(index, channel) => (Self::UNIFORM, index, channel),
             ConstantSource::Derived(step) => (Self::DERIVED, step, Channel::X),
-            ConstantSource::State(state, channel) => (Self::STATE, state_index(state), channel),
+            ConstantSource::State(state, channel) => (Self::STATE, state.number(), channel),
         };
         Self(kind | u32::from(index) << 2 | channel as u32)
     }
@@ -49,7 +49,7 @@ impl Scalar {
             Self::DERIVED..Self::STATE => ConstantSource::Derived(index),
             _ if self == Self::ANY_NEGATIVE => ConstantSource::Value((-1.0_f32).to_bits()),
             _ if self == Self::ANY_POSITIVE => ConstantSource::Value(1.0_f32.to_bits()),
-            _ => ConstantSource::State(state_at(index), channel),
+            _ => ConstantSource::State(StateConstant::numbered(index), channel),
         }
     }
 
@@ -77,24 +77,6 @@ impl Scalar {
     #[inline]
     pub fn literal(self) -> Option<Literal> {
         Literal::from_value(f32::from_bits(self.0))
-    }
-}
-
-fn state_index(state: StateConstant) -> u16 {
-    u16::from_be_bytes(match state {
-        StateConstant::TexrectFactor(unit) => [0, unit],
-        StateConstant::TexscaleFactor(unit) => [1, unit],
-        StateConstant::ViewportScale => [2, 0],
-        StateConstant::ViewportOffset => [3, 0],
-    })
-}
-
-fn state_at(index: u16) -> StateConstant {
-    match index.to_be_bytes() {
-        [0, unit] => StateConstant::TexrectFactor(unit),
-        [1, unit] => StateConstant::TexscaleFactor(unit),
-        [2, _] => StateConstant::ViewportScale,
-        _ => StateConstant::ViewportOffset,
     }
 }
 

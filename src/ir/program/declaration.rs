@@ -47,6 +47,26 @@ impl StateConstant {
             Self::ViewportScale | Self::ViewportOffset => None,
         }
     }
+
+    /// A number that tells it from every other.
+    pub(crate) fn number(self) -> u16 {
+        u16::from_be_bytes(match self {
+            Self::TexrectFactor(unit) => [0, unit],
+            Self::TexscaleFactor(unit) => [1, unit],
+            Self::ViewportScale => [2, 0],
+            Self::ViewportOffset => [3, 0],
+        })
+    }
+
+    /// The one with this [`number`](Self::number).
+    pub(crate) fn numbered(number: u16) -> Self {
+        match number.to_be_bytes() {
+            [0, unit] => Self::TexrectFactor(unit),
+            [1, unit] => Self::TexscaleFactor(unit),
+            [2, _] => Self::ViewportScale,
+            _ => Self::ViewportOffset,
+        }
+    }
 }
 
 /// What the rasteriser must put in an input.

@@ -132,12 +132,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn state_constant(&mut self, state: StateConstant) -> Vector {
-        let key = match state {
-            StateConstant::TexrectFactor(unit) => [STATE_KEY, 0, unit.into(), 0],
-            StateConstant::TexscaleFactor(unit) => [STATE_KEY, 1, unit.into(), 0],
-            StateConstant::ViewportScale => [STATE_KEY, 2, 0, 0],
-            StateConstant::ViewportOffset => [STATE_KEY, 3, 0, 0],
-        };
+        let key = [STATE_KEY, state.number().into(), 0, 0];
         if *self.graph.memo.entry(key) == Operand::UNDEFINED {
             let id = self.graph.add(Op::new(Kind::State(state), Mask::XYZW, &[]));
             *self.graph.memo.entry(key) = id.lane(Channel::X).into();

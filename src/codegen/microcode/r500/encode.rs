@@ -18,12 +18,14 @@ pub fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<Registe
     within_limit(Target::R500, Resource::Instructions, count)?;
     let has_flow = program.instructions.unordered().any(|it| matches!(it, PairedInstruction::Flow(_)));
     let last = count as u32 - 1;
-    let setup = [
+    let modes = [
         control(US_CONFIG, control::ZERO_TIMES_ANYTHING, !program.ieee_products),
         // No card is known to have been given 0.
         control(US_PIXSIZE, control::HIGHEST_TEMPORARY, program.temporaries.max(2) - 1),
         control(US_FC_CTRL, control::FULL_FLOW_CONTROL, program.full_flow_control),
-        control(US_FC_INT_CONST_0, control::LOOP_ROUNDS, program.loop_rounds),
+    ];
+    let loops = has_flow.then(|| control(US_FC_INT_CONST_0, control::LOOP_ROUNDS, program.loop_rounds));
+    let range = [
         control(US_CODE_RANGE, control::LAST_INSTRUCTION, last),
         control(US_CODE_OFFSET, control::FIRST_INSTRUCTION, 0u32),
         control(US_CODE_ADDR, control::LAST_INSTRUCTION, last),
@@ -31,9 +33,11 @@ pub fn encode(program: &PairedProgram, writes_depth: bool) -> Result<Vec<Registe
     ];
     let ending = depth_source(writes_depth);
 
-    let mut writes = Vec::with_capacity(setup.len() - usize::from(!has_flow) + WORDS * count + ending.len());
-    writes.extend(setup.into_iter().filter(|write| has_flow || write.address != US_FC_INT_CONST_0));
-    let code = writes.len();
+    let code = modes.len() + usize::from(has_flow) + range.len();
+    let mut writes = Vec::with_capacity(code + WORDS * count + ending.len());
+    writes.extend(modes);
+    writes.extend(loops);
+    writes.extend(range);
     for (position, instruction) in program.instructions.iter().enumerate() {
         let words =
             encode_instruction(instruction, count).map_err(|error| in_instruction(position, error))?;
