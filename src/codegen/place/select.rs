@@ -107,7 +107,7 @@ impl Resolver<'_> {
                 selected.unit = Unit::None;
                 Operation::Phi
             }
-            Kind::Lookup(..) | Kind::Kill => self.select_fetch(task, op, selected),
+            Kind::Lookup(..) | Kind::Kill => self.select_fetch(op, selected),
             Kind::Dot => {
                 if (channels | op.positions).contains(W) {
                     selected.unit = Unit::Both;
@@ -234,7 +234,7 @@ impl Resolver<'_> {
     }
 
     #[inline(always)]
-    fn select_fetch(&mut self, task: Task, op: &Op, selected: &mut MachineOp) -> Operation {
+    fn select_fetch(&mut self, op: &Op, selected: &mut MachineOp) -> Operation {
         selected.unit = Unit::Texture;
         for arg in &op.args[..op.kind.arity()] {
             let coordinate = add(&mut selected.arguments);
@@ -251,9 +251,9 @@ impl Resolver<'_> {
         };
         if !self.features.fetch_swizzles {
             selected.channels = Mask::XYZW;
+        } else if let Some(only) = op.lanes.first().filter(|_| op.lanes.len() == 1) {
+            texel.set(selected.channels, only.into());
         }
-        let order = self.locations.order_of(task.op);
-        op.lanes.iter().for_each(|lane| texel[order[lane]] = lane.into());
         Operation::Fetch {
             op: fetch,
             unit: sampler.unit,
