@@ -78,7 +78,8 @@ impl Pipeline {
         strategy: Strategy,
         mut observer: Observer<'_>,
     ) -> Result<Needs, Error> {
-        let (plan, observer) = (&mut job.plan(strategy), &mut observer);
+        let (plan, observer) =
+            (&mut Plan { is_shown: observer.is_some(), ..job.plan(strategy) }, &mut observer);
         self.simplify(job.program, plan)?;
         self.show_graph(Pass::Simplify, job.program, observer);
         self.combine(plan);
@@ -124,7 +125,6 @@ impl Pipeline {
             self.machine.verify(plan.features)?;
         }
         show(Pass::Place, Snapshot::Machine(&self.machine), observer);
-        self.scheduler.wants_lines = observer.is_some();
         self.scheduler.run(&mut self.machine, plan, &mut self.code)?;
         self.deriver.run(&self.graph, &mut self.code);
         // This is the order in which Mesa numbers inputs.
@@ -190,6 +190,7 @@ impl Job<'_> {
 
     pub fn plan(&self, strategy: Strategy) -> Plan {
         let Options { target, proven_only, precise, zero_derivatives, .. } = *self.options;
-        Plan { target, features: target.features_with(!proven_only), precise, zero_derivatives, strategy }
+        let features = target.features_with(!proven_only);
+        Plan { target, features, precise, zero_derivatives, is_shown: false, strategy }
     }
 }

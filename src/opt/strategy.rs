@@ -14,6 +14,8 @@ pub struct Plan {
     /// Whether every instruction is precise.
     pub precise: bool,
     pub zero_derivatives: bool,
+    /// Whether this is the attempt that is shown and logged.
+    pub is_shown: bool,
     pub strategy: Strategy,
 }
 

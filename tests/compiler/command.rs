@@ -53,3 +53,21 @@ fn a_refusal_names_an_option_that_makes_it_fit() {
     assert!(status == 1 && errors.ends_with("note: it would fit with --hoist\n"), "{errors}");
     assert_eq!(run("compile -t r300 --hoist -", text).0, 0);
 }
+
+#[test]
+fn the_debug_log_says_why_a_copy_was_made_and_a_retry_skipped() {
+    let log = |program: String| {
+        let mut command = cargo_bin_cmd!("r300c");
+        let command =
+            command.args(["compile", "-t", "r300", "-"]).env("RUST_LOG", "debug").write_stdin(program);
+        String::from_utf8(command.output().unwrap().stderr).unwrap()
+    };
+    let lookup = |swizzle| log(format!("TEX output[0], input[0].{swizzle}, 2D[0]"));
+    let copied = lookup("zwxx");
+    let reason =
+        "line 1: t0.xy is a copy of (t0.z, t0.w), since one lookup cannot read its lanes where they lie";
+    assert_eq!(copied.matches(reason).count(), 1, "{copied}");
+    assert!(!lookup("xyxx").contains("copy"));
+    assert!(log(alu_instructions(100)).contains("no retry, since none could close the gap"));
+    assert!(log(alu_instructions(65)).contains("retrying for ALU instructions"));
+}

@@ -1,5 +1,8 @@
 //! Moves: those that the program asks for, and the copies that bring an argument's lanes together.
 
+use alloc::format;
+use alloc::vec::Vec;
+
 use super::locations::Locations;
 use super::order::Order;
 use super::placer::Placer;
@@ -10,16 +13,33 @@ use crate::ir::program::Mask;
 impl Placer<'_> {
     /// Copies `values` to `channels`, all in one half, of `register`. Returns the copies.
     pub fn copy(&mut self, reader: &Op, values: &Vector, channels: Mask, register: Temp) -> Vector {
-        log::debug!(
-            "line {}: {channels:?} of {register:?} is a copy of {:?}, which one {} cannot read where it lies",
-            reader.line,
-            values.only(channels).0,
-            if reader.kind.is_fetch() { "lookup" } else { "argument" }
-        );
+        if self.plan.is_shown {
+            self.log_copy(reader, values, channels, register);
+        }
         let id = self.add_op(reader.beside(Kind::Mov, channels, &[values.only(channels)]));
         channels.iter().for_each(|channel| self.locations.put(id.lane(channel), register, channel));
         self.add_move_tasks(id, channels, Order::IDENTITY);
         id.results(channels)
+    }
+
+    /// Says why a copy is made, in the terms of the listing after `place`.
+    #[cold]
+    fn log_copy(&self, reader: &Op, values: &Vector, channels: Mask, register: Temp) {
+        let name = |operand: Operand| {
+            let (sign, bar) =
+                (if operand.is_negated() { "-" } else { "" }, if operand.is_abs() { "|" } else { "" });
+            match self.locations[operand.value()].cell() {
+                _ if operand.is_constant() => "a constant".into(),
+                Some((register, channel)) => format!("{sign}{bar}{register:?}.{channel}{bar}"),
+                None => format!("{sign}{bar}a scalar{bar}"),
+            }
+        };
+        log::debug!(
+            "line {}: {register:?}.{channels} is a copy of ({}), since one {} cannot read its lanes where they lie",
+            reader.line,
+            channels.iter().map(|channel| name(values[channel])).collect::<Vec<_>>().join(", "),
+            if reader.kind.is_fetch() { "lookup" } else { "argument" }
+        );
     }
 
     /// Adds the tasks for `lanes` of a move, which `order` sends to one half.

@@ -31,9 +31,8 @@ pub struct Scheduler {
     pub fetches: usize,
     /// One, and one more for each block of lookups that does not start the program.
     pub indirections: usize,
-    /// By the id of the instruction, if they are wanted.
+    /// By the id of the instruction, for an attempt that is shown.
     pub lines: Vec<Lines>,
-    pub wants_lines: bool,
 }
 
 pub(super) struct Run<'a> {
@@ -58,7 +57,7 @@ impl Run<'_> {
     /// Notes the lines of `ops` for the instructions that have been added since the last note.
     #[inline(always)]
     pub fn note_lines(&mut self, ops: impl IntoIterator<Item = MachineOpId>) {
-        if self.state.wants_lines {
+        if self.plan.is_shown {
             let mut lines = [0; 4];
             lines.iter_mut().zip(ops).for_each(|(line, op)| *line = self.machine.ops[op].line);
             self.state.lines.resize(self.code.instructions.len(), lines);

@@ -83,7 +83,7 @@ impl Run<'_> {
         let (exit, code) = (self.machine.flow.blocks[block].exit, &mut self.code.instructions);
         self.state.linker.emit(exit, code, self.plan.features.forms);
         self.latest_pair += u32::from(exit != Exit::Next);
-        if self.state.wants_lines {
+        if self.plan.is_shown {
             let line = self.state.lines.last().map_or(0, |lines| lines[0]);
             self.state.lines.resize(code.len(), [line, 0, 0, 0]);
         }
