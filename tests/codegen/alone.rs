@@ -1,7 +1,7 @@
 //! Pairing, register allocation and hazards, each by itself on a program written by hand.
 
 use pretty_assertions::assert_eq;
-use r300c::{Compiler, Options, PairedProgram, Target};
+use r300c::{Compiler, Options, PairedProgram, Pass, Target};
 
 use crate::support::parse;
 
@@ -58,4 +58,17 @@ fn hazards_add_the_nop_and_the_waits() {
     let flags: Vec<_> =
         instructions(&program).iter().map(|text| (text.contains("NOP"), text.contains("SEM_WAIT"))).collect();
     assert_eq!(flags, [(false, true), (true, false), (false, true)]);
+}
+
+#[test]
+fn only_the_passes_that_leave_a_source_program_run_on_one() {
+    let program = parse("input[0] = face; FRC temp[1], input[1]; MUL output[0], input[0], input[1]");
+    let run = |pass| Compiler::new().run_pass(pass, &program, &Options::new(Target::R500));
+    let [lowered, pruned] = [Pass::Lower, Pass::Deadcode].map(|pass| run(pass).unwrap().instructions().len());
+    assert!(lowered > 2, "the face takes instructions of its own");
+    assert_eq!(pruned, 1);
+    assert_eq!(
+        run(Pass::Place).unwrap_err().to_string(),
+        "`place` leaves no source program: see `Compiler::pair`"
+    );
 }

@@ -114,3 +114,20 @@ fn a_program_that_is_edited_after_it_was_read_is_validated_again() {
     let error = r300c::Compiler::new().compile(&program, &r300c::Options::new(Target::R500)).unwrap_err();
     assert!(error.to_string().contains("BRK is outside a loop"), "{error}");
 }
+
+#[test]
+fn unrolling_stops_at_its_limit() {
+    let counted = |counter: usize, body: &str| {
+        format!(
+            "MOV temp[{counter}].x, none.0; BGNLOOP; SGE temp[{counter}].y, temp[{counter}].x, const[0].x; IF temp[{counter}].y; BRK; ENDIF
+            {body}; ADD temp[{counter}].x, temp[{counter}].x, none.1; ENDLOOP"
+        )
+    };
+    let nest = counted(1, &counted(2, "MAD temp[0], temp[0], temp[0], input[0]"));
+    let text = format!("const[0] = {{ 200 0 0 0 }}; MOV temp[0], input[0]; {nest}; MOV output[0], temp[0]");
+    let error = refusal(Target::R300, &text);
+    assert!(
+        matches!(error.kind(), ErrorKind::TooLarge { what: "instructions after unrolling", .. }),
+        "{error}"
+    );
+}

@@ -165,6 +165,8 @@ fn what_a_chip_cannot_express_is_named() {
         ("r500", "SOP temp[0].x", "SOP needs EX2, LG2, RCP, RSQ, SIN or COS in the alpha unit"),
         ("r500", "DP temp[0].w", "DP needs DP3, DP4 or D2A in the RGB unit"),
         ("r500", "FRC aluresult(y < 0), src0._1_", "the ALU result tests lane x or w"),
+        ("r500", "KIL temp[128]", "too many temporaries: needs 129, and the limit is 128"),
+        ("r400", "src0 = const[32]", "too many constants: needs 33, and the limit is 32"),
         ("r500", "KIL temp[0].xy01", "the texture unit cannot select 0, 0.5 or 1"),
     ] {
         assert_eq!(try_assemble(target, body).unwrap_err().kind().to_string(), message);

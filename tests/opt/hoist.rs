@@ -262,3 +262,100 @@ fn constants_of_mixed_signs_are_stored_with_their_signs() {
     assert_eq!(lengths(&offset("x-yzw")), [2, 1]);
     assert!(hoisted(&offset("-x-y-zw")).derived().is_empty());
 }
+
+#[test]
+fn every_kind_of_op_can_be_hoisted() {
+    let forms =
+        ["DP3 $, @, const[2]", "MOV_SAT $, @", "MUL_SAT $ * 4, @, const[2]", "CND $, const[1], const[2], @"];
+    let unary = ["EX2", "RSQ", "SIN", "COS"].map(|opcode| format!("{opcode} $, @"));
+    for form in forms.into_iter().chain(unary.iter().map(String::as_str)) {
+        let length = |operand| {
+            let op = form.replace('$', "temp[0].x").replace('@', operand);
+            let text = format!("{op}; MAX output[0], temp[0].x, input[0]");
+            compile_with(&hoisting(Target::R500).proven_only(false), &text).stats.instructions
+        };
+        assert_eq!(["const[0].wzyx", "input[1].wzyx"].map(length), [1, 2], "{form}");
+    }
+}
+
+#[test]
+fn a_weight_on_a_product_of_two_values_goes_into_an_affine_factor() {
+    let weighted = |addend| {
+        lengths(&format!(
+            "MAD temp[0], input[0], const[0], {addend}; MAD temp[0], temp[0], input[1], const[3]; MUL output[0], temp[0], const[2]"
+        ))
+    };
+    assert_eq!(["const[1]", "input[2]"].map(weighted), [[3, 2], [3, 3]]);
+}
+
+#[test]
+fn a_dot_product_takes_in_the_affine_maps_on_both_sides() {
+    let between = |clamp| {
+        lengths(&format!(
+            "MAD{clamp} temp[0].xyz, input[0], const[0], const[1]; DP3 temp[0].x, temp[0], const[2]
+            MAD output[0].w, temp[0].x, const[3].x, const[3].y"
+        ))
+    };
+    assert_eq!(["", "_SAT"].map(between), [[3, 2], [3, 3]]);
+}
+
+#[test]
+fn lanes_that_are_scaled_apart_are_composed_as_one_vector() {
+    let scaled = |second| {
+        lengths(&format!(
+            "MAD temp[0].x, input[0].x, const[0].x, const[0].y; MAD temp[0].y, {second}, const[1].x, const[1].y
+            MAD output[0].xy, temp[0], const[2], const[3]"
+        ))[1]
+    };
+    assert_eq!(["input[0].y", "|input[0].y|"].map(scaled), [1, 2]);
+}
+
+#[test]
+fn a_quotient_is_spread_over_a_sum_once_it_is_normalised_or_clamped() {
+    let scaled_by = |factor: &str| {
+        let text =
+            format!("{factor}; MAD temp[1], input[0], const[1], const[2]; MUL output[0], temp[1], temp[0].x");
+        hoisted(&text).decode().unwrap().instructions().len()
+    };
+    let normalised = |component| {
+        format!(
+            "DP3 temp[0].x, const[0], const[0]; RSQ temp[0].x, temp[0].x; MUL temp[0].x, temp[0].x, {component}"
+        )
+    };
+    assert_eq!(["const[0].y", "const[0].w"].map(|component| scaled_by(&normalised(component))), [1, 2]);
+    assert_eq!(["RCP_SAT temp[0].x, const[0].x", "RCP temp[0].x, const[0].x"].map(scaled_by), [1, 2]);
+}
+
+#[test]
+fn a_positive_number_leaves_a_max_from_behind_another_factor() {
+    let lit = |addend| {
+        lengths(&format!(
+            "const[1] = {{ 0.3 0.7 0 0 }}; MAD temp[0], input[0], const[1].x, {addend}; MUL temp[0], temp[0], input[1]
+            MAX temp[0], temp[0], none.0; MUL output[0], temp[0], const[0]"
+        ))
+    };
+    assert_eq!(["const[1].x", "const[1].y"].map(lit), [[4, 3], [4, 4]]);
+}
+
+#[test]
+fn a_program_with_no_channel_to_spare_is_not_hoisted() {
+    let steps = |slots| {
+        let terms = repeat(slots, |n| {
+            format!("MAD temp[0], temp[0], const[{n}], input[0]; MAX temp[0], temp[0], input[1]")
+        });
+        let text = format!(
+            "MIN temp[0].x, const[0].x, const[0].y; MAX temp[0], temp[0].x, input[0]; {terms}MOV output[0], temp[0]"
+        );
+        compile_with(&hoisting(Target::R400), &text).shader.derived().len()
+    };
+    assert_eq!([31, 32].map(steps), [1, 0]);
+}
+
+#[test]
+fn the_derivative_of_a_hoisted_value_is_zero() {
+    let differentiates = |operand| {
+        let text = format!("EX2 temp[0], {operand}; DDX temp[0], temp[0]; MAX output[0], temp[0], input[0]");
+        compile_with(&hoisting(Target::R500), &text).has("MDH")
+    };
+    assert_eq!(["const[0].x", "input[1].x"].map(differentiates), [false, true]);
+}

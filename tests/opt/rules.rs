@@ -279,3 +279,35 @@ fn a_scalar_is_computed_with_the_sign_of_the_vector_that_it_joins() {
     };
     assert_eq!(["RCP", "EX2"].map(length), [2, 3]);
 }
+
+#[test]
+fn a_select_on_a_negated_or_chosen_condition_tests_what_they_compare() {
+    let select_on = |condition: &str| {
+        combined(&format!("{TWO_TESTS}; {condition}; CMP output[0], -temp[0].z, input[1], input[2]"))
+    };
+    let either = "MAX temp[0].z, temp[0].x, temp[0].y";
+    assert_eq!(select_on(&format!("{either}; SUB temp[0].z, none.1, temp[0].z")), "CMP CMP");
+    assert_eq!(select_on(&format!("{either}; SUB temp[0].z, none.H, temp[0].z")), "CMP CMP MAX ADD CMP");
+    for arms in ["none.0, temp[0].y", "none.1, temp[0].y", "temp[0].y, none.0", "temp[0].y, none.1"] {
+        assert_eq!(select_on(&format!("CMP temp[0].z, input[0].z, {arms}")), "CMP CMP", "{arms}");
+    }
+    assert_eq!(select_on("CMP temp[0].z, input[0].z, temp[0].x, temp[0].y"), "CMP CMP CMP CMP");
+}
+
+#[test]
+fn dividing_by_a_multiple_of_a_root_takes_one_reciprocal() {
+    let divided = |root| {
+        combined(&format!(
+            "{root} temp[0].x, input[0].x; RCP temp[0].x, temp[0].x; MUL temp[0].x, temp[0].x, const[1].y; RCP output[0].w, temp[0].x"
+        ))
+    };
+    assert_eq!(["RSQ", "EX2"].map(divided), ["RSQ MUL", "EX2 RCP MUL RCP"]);
+}
+
+#[test]
+fn the_modifiers_of_a_result_go_into_the_arguments_that_can_carry_them() {
+    let length = |op, result| r500_documented(&format!("{op}; MOV output[0].w, {result}")).stats.instructions;
+    assert_eq!(length("RCP temp[0].x, input[0].x", "-|temp[0].x|"), 1);
+    assert_eq!(length("CND temp[0].x, input[0], input[1], input[2]", "-temp[0].x"), 1);
+    assert_eq!(length("LG2 temp[0].x, input[0].x", "-temp[0].x"), 2);
+}

@@ -228,3 +228,50 @@ fn a_known_lane_is_computed_again_only_where_swizzles_are_scarce() {
     };
     assert_eq!([Target::R300, Target::R500].map(lanes), [3, 2]);
 }
+
+#[test]
+fn depth_that_no_path_writes_is_still_written() {
+    let compiled = |statement| {
+        let text = format!(
+            "output[0] = color[0]; output[1] = depth.z; MOV output[0], input[0]; IF none.0; {statement}; ENDIF"
+        );
+        r300c::Compiler::new().compile(&parse(&text), &r300c::Options::new(Target::R500)).unwrap()
+    };
+    assert_eq!(
+        ["MOV output[1], input[1]", "MOV output[0], input[1]"].map(|it| compiled(it).writes_depth()),
+        [true, false]
+    );
+}
+
+#[test]
+fn an_angle_is_brought_into_one_turn_unless_it_lies_there() {
+    let fractions = |clamp| {
+        r300(&format!("MUL{clamp} temp[0].x, input[0].x, input[0].y; SIN output[0], temp[0].x")).count("FRC")
+    };
+    assert_eq!(["", "_SAT"].map(fractions), [1, 0]);
+}
+
+#[test]
+fn nothing_follows_a_branch_whose_arms_both_leave_the_loop() {
+    let body = |last| {
+        let arms = format!(
+            "IF input[0].x; TEX temp[0], temp[0], 2D[0]; BRK; ELSE; TEX temp[0], temp[0], 2D[1]; {last}; ENDIF"
+        );
+        let round = three_rounds(&format!("{arms}; EX2 temp[0], temp[0].x"));
+        r500(&format!("MOV temp[0], input[1]; {round}MOV output[0], temp[0]")).has("EX2")
+    };
+    assert_eq!(["BRK", "NOP"].map(body), [false, true]);
+}
+
+#[test]
+fn an_unrolled_round_ends_at_a_continue_that_every_pixel_takes() {
+    let round = |last| {
+        format!(
+            "const[0] = {{ 2 0 0 0 }}; MOV temp[0], input[0]; MOV temp[1].x, none.0
+            BGNLOOP; SGE temp[1].y, temp[1].x, const[0].x; IF temp[1].y; BRK; ENDIF
+            ADD temp[1].x, temp[1].x, none.1; EX2 temp[0], temp[0].x
+            IF temp[1].x; {last}; ENDIF; MIN temp[0], temp[0], input[1]; ENDLOOP; MOV output[0], temp[0]"
+        )
+    };
+    assert_eq!(["CONT", "NOP"].map(|last| simplified_for_r300(&round(last))), ["EX2 EX2", "EX2 MIN EX2 MIN"]);
+}

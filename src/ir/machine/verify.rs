@@ -86,3 +86,76 @@ fn fits_alone(op: &MachineOp) -> bool {
         Sources::default().with(&arguments, op.is_derivative()).is_some()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::string::{String, ToString};
+
+    use pretty_assertions::assert_eq;
+
+    use super::super::{Address, Dependence, MachineArgument, Temp};
+    use super::*;
+    use crate::base::id::EntityId;
+    use crate::base::target::Target;
+    use crate::ir::flow::BlockId;
+    use crate::ir::program::{Presubtract, Select, Swizzle};
+
+    fn read(temp: usize) -> MachineArgument {
+        let addresses = [[Temp::new(temp).into(), Address::NONE], [Address::NONE; 2]];
+        MachineArgument { addresses, swizzle: Swizzle::IDENTITY.only(Mask::XYZ), ..MachineArgument::UNUSED }
+    }
+
+    /// What is wrong with four inputs and a `MAD` of the first three, once `spoil` has been at it.
+    fn fault(spoil: impl FnOnce(&mut MachineProgram, MachineOpId)) -> Option<String> {
+        let (mut program, user) = (MachineProgram::default(), MachineOpId::new(4));
+        program.flow.reset();
+        for input in 0..4 {
+            let (operation, write) = (Operation::Input(input), Write::Temp(Temp::new(input.into())));
+            let on =
+                program.ops.push(MachineOp { operation, write, channels: Mask::XYZ, ..MachineOp::blank() });
+            program.dependences.push(Dependence { user, on, is_early: false, previous: None });
+        }
+        program.ops.push(MachineOp {
+            operation: Operation::Alu(AluOp::Mad),
+            unit: Unit::Rgb,
+            arguments: (0..3).map(read).collect(),
+            write: Write::Color(0),
+            channels: Mask::XYZ,
+            dependences: 0..4,
+            ..MachineOp::blank()
+        });
+        spoil(&mut program, user);
+        let error = program.verify(Target::R300.features()).err()?.to_string();
+        Some(error.split_once("%4 ")?.1.split([':', ',']).next()?.into())
+    }
+
+    #[test]
+    fn each_broken_invariant_is_named() {
+        let spoilt = |spoil: fn(&mut MachineOp)| fault(|program, id| spoil(&mut program.ops[id]));
+        assert_eq!(spoilt(|_| {}), None);
+        let faults = [
+            fault(|program, _| program.ops[MachineOpId::new(3)].block = BlockId::FIRST.next()),
+            fault(|program, id| program.dependences.iter_mut().for_each(|it| it.on = id)),
+            spoilt(|op| op.channels = Mask::XYZW),
+            spoilt(|op| op.dependences = 1..4),
+            spoilt(|op| op.arguments[0].swizzle[Channel::X] = Select::Z),
+            spoilt(|op| op.arguments[0].swizzle = Swizzle::UNUSED),
+            spoilt(|op| {
+                op.arguments[0].presubtract = Some(Presubtract::Add);
+                op.arguments[0].addresses[RGB][1] = Temp::new(3).into();
+            }),
+        ];
+        assert_eq!(
+            faults.map(Option::unwrap_or_default),
+            [
+                "is out of the order of blocks",
+                "depends on a later op",
+                "writes a channel that its unit cannot",
+                "reads a temporary that none of its dependences writes",
+                "has a swizzle that the chip lacks",
+                "has a swizzle that the chip lacks",
+                "needs more source addresses than an instruction has",
+            ]
+        );
+    }
+}
