@@ -111,7 +111,8 @@ impl Folds {
         self.candidates.resize(graph.op_count(), Mask::NONE);
         for (id, &task) in context.locations.tasks.ids().zip(context.locations.tasks.iter()) {
             let op = &graph[task.op];
-            let is_reader = op.reads_any(task.lanes, |source| !self.candidates[source.index()].is_empty());
+            let is_reader = !self.folds.is_empty()
+                && op.reads_any(task.lanes, |source| !self.candidates[source.index()].is_empty());
             if may_fold(op)
                 && !(is_reader && takes_candidate(graph, task, &self.candidates))
                 && let Some(fold) = context.candidate(task)
