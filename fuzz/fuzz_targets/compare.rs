@@ -20,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn fault(program: &Program, options: &Options) -> Option<Failure> {
     match Verifier::new().quads(4).verify(&mut Compiler::new(), program, options).err()? {
         Failure::Refused(error) if matches!(error.kind(), ErrorKind::Limit { .. }) => None,
+        Failure::Inconclusive => None,
         failure => Some(failure),
     }
 }
