@@ -97,8 +97,8 @@ impl Shader {
         microcode::check_program(program).and_then(|()| Self::encode_own(program))
     }
 
-    /// The same for the compiler's own code, which only debug builds check first. A register or a swizzle that no
-    /// field can hold is an error in all.
+    /// The same for the compiler's own code, whose needs are within the limits. Only debug builds check each
+    /// instruction first, though an ALU swizzle that the chip lacks is an error in any build.
     pub(crate) fn encode_own(program: &PairedProgram) -> Result<Self, Error> {
         debug_assert_eq!(microcode::check_program(program), Ok(()));
         let effects = Effects::of(program);
