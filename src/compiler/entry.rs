@@ -7,6 +7,7 @@ use super::prepare::Preparation;
 use super::search;
 use crate::base::error::Error;
 use crate::base::target::Target;
+use crate::codegen::microcode;
 use crate::driver::shader::Shader;
 use crate::driver::stats::Stats;
 use crate::ir::program::Program;
@@ -119,7 +120,8 @@ impl Compiler {
             self.pipeline.run(job, strategy, observer)?;
         }
         found?.1.with_inputs(&self.pipeline.code, program).check(options.target)?;
-        let encoded = Shader::encode_own(&self.pipeline.code);
+        debug_assert_eq!(microcode::check_program(&self.pipeline.code), Ok(()));
+        let encoded = Shader::encode_checked(&self.pipeline.code);
         let mut shader = encoded
             .map_err(|error| Error::internal(alloc::format!("the code cannot be encoded: {error}")))?;
         shader.declare(program);

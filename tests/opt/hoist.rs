@@ -315,7 +315,7 @@ fn a_quotient_is_spread_over_a_sum_once_it_is_normalised_or_clamped() {
     let scaled_by = |factor: &str| {
         let text =
             format!("{factor}; MAD temp[1], input[0], const[1], const[2]; MUL output[0], temp[1], temp[0].x");
-        hoisted(&text).decode().unwrap().instructions().len()
+        lengths(&text)[1]
     };
     let normalised = |component| {
         format!(

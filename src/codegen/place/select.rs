@@ -4,6 +4,7 @@ use super::arguments::{Resolver, Tables};
 use super::frugal;
 use super::locations::{Location, Locations, RegisterKind, Task};
 use super::operands::{Arguments, add};
+use super::order::Order;
 use super::presubtract::Folds;
 use crate::base::id::{EntityId, IdVec, restart};
 use crate::ir::graph::{Graph, Kind, Op, Operand, Sink, Vector};
@@ -183,8 +184,9 @@ impl Resolver<'_> {
             _ => Write::Temp(self.locations.put_alone(value, channel)),
         };
         let is_scalar = task.lanes == first.into();
-        let is_output = matches!(op.sink, Sink::Color(_));
-        let is_moved = !is_scalar && !is_output && self.locations.in_place(task.op) != task.lanes;
+        let is_moved = !is_scalar
+            && self.locations.in_place(task.op) != task.lanes
+            && self.locations.order_of(task.op) != Order::IDENTITY;
         selected.channels = match () {
             () if is_scalar => channel.map_or(Mask::NONE, Mask::from),
             () if is_moved => self.locations.order_of(task.op).image(task.lanes),

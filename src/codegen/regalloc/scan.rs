@@ -15,7 +15,6 @@ const REACH: usize = 128;
 /// When each channel of a real register is taken.
 #[derive(Clone, Default)]
 struct Occupancy {
-    register: usize,
     free_from: i32x4,
     /// A later stretch in which it is taken after all.
     reserved_from: i32x4,
@@ -46,7 +45,8 @@ impl Allocator {
         rewrite::find_fixed_channels(code, &mut self.assignments);
         // The rasteriser fills a fixed register even if nothing reads it.
         self.registers.clear();
-        self.include(fixed.iter().map(|&(_, register)| register.into()).fold(0, usize::max));
+        let last = fixed.iter().map(|&(_, register)| register.into()).fold(0, usize::max);
+        self.registers.resize(last + 1, Occupancy::default());
 
         let mut free = (0..).filter(|free| fixed.iter().all(|(_, register)| register != free));
         for input in &code.inputs {
@@ -73,12 +73,6 @@ impl Allocator {
         rewrite::apply(code, &self.assignments);
         code.temporaries =
             u16::try_from(self.registers.len()).expect("there are no more real registers than virtual ones");
-    }
-
-    /// Adds the registers up to `last`.
-    fn include(&mut self, last: usize) {
-        let new = self.registers.len()..last + 1;
-        self.registers.extend(new.map(|register| Occupancy { register, ..Occupancy::default() }));
     }
 
     fn list_by_start(&mut self, times: usize) {
@@ -124,14 +118,14 @@ impl Allocator {
     ) -> (usize, Mask) {
         let (mut latest, mut best) = (Time::MIN, (self.registers.len(), Mask::NONE));
         let first = self.registers.len().saturating_sub(REACH);
-        for occupancy in &self.registers[first..] {
+        for (register, occupancy) in (first..).zip(&self.registers[first..]) {
             let busy = Mask::of_signs(occupancy.free_from.cmp_gt(ranges.starts));
             if !has_room(busy) || occupancy.all_free_from <= latest {
                 continue;
             }
             let taken = busy | occupancy.reserved_during(ranges);
             if has_room(taken) {
-                (latest, best) = (occupancy.all_free_from.max(start), (occupancy.register, taken));
+                (latest, best) = (occupancy.all_free_from.max(start), (register, taken));
                 if latest >= end {
                     break;
                 }
@@ -151,7 +145,7 @@ impl Allocator {
         [now, end]: [Time; 2],
     ) {
         if register >= self.registers.len() {
-            self.include(register);
+            self.registers.resize(register + 1, Occupancy::default());
         }
         let (assignment, occupancy) = (&mut self.assignments[temp], &mut self.registers[register]);
         assignment.register = register as u16;

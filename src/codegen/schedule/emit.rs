@@ -74,10 +74,10 @@ fn fill_half(index: usize, op: Option<&MachineOp>, sources: &Sources, pair: &mut
         half.arguments[0].slot = Slot::Src0;
         half.arguments[2] = half.arguments[0];
     }
-    if let (Write::Temp(temp), false) = (op.write, channels.is_empty()) {
-        (half.register, half.write) = (Address::from(temp).number(), channels);
-    } else if !channels.is_empty() {
-        write_out(op.write, index, channels, pair);
+    match op.write {
+        _ if channels.is_empty() => {}
+        Write::Temp(temp) => (half.register, half.write) = (Address::from(temp).number(), channels),
+        write => write_out(write, index, channels, pair),
     }
 }
 

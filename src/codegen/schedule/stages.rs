@@ -157,11 +157,11 @@ fn raise_heights(dependences: &[Dependence], start: usize, nodes: &mut [Node]) {
 #[inline]
 fn new_node(op: &MachineOp, first: StageId) -> Node {
     let may_leave_block = matches!(op.write, Write::Temp(_)) && !op.shares_channels;
-    let (part, key) = match (op.unit, op.write) {
-        (Unit::None, _) => (Part::Start, 0),
-        (Unit::Texture, _) => (Part::End, 0),
-        (unit, Write::Color(_) | Write::Depth) => (Part::End, unit_bit(unit) | OUTPUT),
-        (unit, _) => (Part::Alu, unit_bit(unit)),
+    let (part, key) = match op.unit {
+        Unit::None => (Part::Start, 0),
+        Unit::Texture => (Part::End, 0),
+        unit if op.is_output() => (Part::End, unit_bit(unit) | OUTPUT),
+        unit => (Part::Alu, unit_bit(unit)),
     };
     Node {
         unit: op.unit,

@@ -94,13 +94,11 @@ impl Shader {
     ///
     /// If the chip cannot express an instruction, or the program is past one of its limits.
     pub fn encode(program: &PairedProgram) -> Result<Self, Error> {
-        microcode::check_program(program).and_then(|()| Self::encode_own(program))
+        microcode::check_program(program).and_then(|()| Self::encode_checked(program))
     }
 
-    /// The same for the compiler's own code, whose needs are within the limits. Only debug builds check each
-    /// instruction first, though an ALU swizzle that the chip lacks is an error in any build.
-    pub(crate) fn encode_own(program: &PairedProgram) -> Result<Self, Error> {
-        debug_assert_eq!(microcode::check_program(program), Ok(()));
+    /// The same for a program that is known to suit its chip. An ALU swizzle that the chip lacks is still an error.
+    pub(crate) fn encode_checked(program: &PairedProgram) -> Result<Self, Error> {
         let effects = Effects::of(program);
         let input = |&InputPlacement { input, register, channels }| Input {
             input,

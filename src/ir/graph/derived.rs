@@ -39,7 +39,8 @@ impl Graph {
             (Some(number), _) => ConstantSource::Value(number.to_bits()),
             (_, Kind::Uniform(index)) => ConstantSource::Uniform(index, lane),
             (_, Kind::State(state)) => ConstantSource::State(state, lane),
-            _ => ConstantSource::Derived(self.place_of_step(constant.op())),
+            (_, Kind::Derived) => ConstantSource::Derived(self.place_of_step(constant.op())),
+            _ => unreachable!("any other constant is a number"),
         }
     }
 
